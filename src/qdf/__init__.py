@@ -1,0 +1,32 @@
+"""Quadratic, linear and regularised discriminant rules, and their error rates."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from qdf.errors import InputError
+
+if TYPE_CHECKING:
+    from qdf.analysis.classifiers import LDF, QDF, RDF
+    from qdf.analysis.validation import leave_one_out
+    from qdf.theory.bayes import bayes_error
+
+__all__ = ["LDF", "QDF", "RDF", "InputError", "bayes_error", "leave_one_out"]
+
+# Loaded on first use, because Numba and scikit-learn take a second to import.
+_HOMES = {
+    "LDF": "qdf.analysis.classifiers",
+    "QDF": "qdf.analysis.classifiers",
+    "RDF": "qdf.analysis.classifiers",
+    "leave_one_out": "qdf.analysis.validation",
+    "bayes_error": "qdf.theory.bayes",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'qdf' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

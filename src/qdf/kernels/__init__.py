@@ -1,0 +1,1 @@
+"""Compiled inner loops. Nothing here knows about labels, files or studies."""

@@ -1,0 +1,1 @@
+"""Tables, figures, claims and numbers for the manuscript, read from the summary tables."""

@@ -1,0 +1,1 @@
+"""Estimated parameters: fitting, scoring and estimating error, for a batch of samples at once."""

@@ -1,0 +1,1 @@
+"""Monte Carlo studies: their design, sampling, running and summaries."""

@@ -1,0 +1,1 @@
+"""Known parameters: populations, the Bayes error and the two-variate LDF."""
