@@ -1,0 +1,78 @@
+"""Operations on tiles: a row for each variable, a column for each of `WIDTH` observations."""
+
+import math
+
+from numpy import ndarray
+
+from qdf.kernels.compiler import helper
+from qdf.kernels.lanes import WIDTH, Lanes, fma, load, split_exponent, spread, store
+
+_ATANH_SERIES = tuple(2 / power for power in range(19, 1, -2))
+
+
+@helper
+def fetch(rows: ndarray, start: int, tile: ndarray) -> None:
+    """Copy the observations from `start` on into the tile, with zeros past the last one."""
+    count = min(WIDTH, rows.shape[1] - start)
+    window = rows[:, start:]
+    for a in range(len(rows)):
+        if count == WIDTH and rows.strides[1] == rows.itemsize:
+            store(tile, a, load(window, a))
+        else:
+            store(tile, a, spread(0.0))
+            for i in range(count):
+                tile[a, i] = window[a, i]
+
+
+@helper
+def deliver(tile: ndarray, rows: ndarray, start: int) -> None:
+    """The reverse of `fetch`, into C-contiguous rows."""
+    count = min(WIDTH, rows.shape[1] - start)
+    window = rows[:, start:]
+    for a in range(len(rows)):
+        if count == WIDTH:
+            store(window, a, load(tile, a))
+        else:
+            for i in range(count):
+                window[a, i] = tile[a, i]
+
+
+@helper
+def present(remaining: int) -> int:
+    """A bit for each lane that holds an observation, when `remaining` observations are left."""
+    return (1 << min(remaining, WIDTH)) - 1
+
+
+@helper
+def subtract(tile: ndarray, centre: ndarray, out: ndarray) -> None:
+    """`out = tile - centre`."""
+    for a in range(len(centre)):
+        store(out, a, load(tile, a) - centre[a])
+
+
+@helper
+def transformed(tile: ndarray, lower: ndarray, a: int, offset: float) -> Lanes:
+    """Row a of `lower @ tile`, plus the offset, for a lower-triangular matrix."""
+    value = spread(offset)
+    for b in range(a + 1):
+        value = fma(lower[a, b], load(tile, b), value)
+    return value
+
+
+@helper
+def transform(tile: ndarray, lower: ndarray, out: ndarray) -> None:
+    """`out = lower @ tile`. Working from the last row up lets `out` be the tile itself."""
+    for a in range(len(lower) - 1, -1, -1):
+        store(out, a, transformed(tile, lower, a, 0.0))
+
+
+@helper
+def log(value: Lanes) -> Lanes:
+    """The natural logarithm, to rounding error, from ln m = 2 atanh((m - 1) / (m + 1))."""
+    mantissa, exponent = split_exponent(value)
+    s = (mantissa - 1.0) / (mantissa + 1.0)
+    square = s * s
+    series = spread(0.0)
+    for coefficient in _ATANH_SERIES:
+        series = fma(series, square, coefficient)
+    return fma(exponent, math.log(2.0), s * fma(series, square, 2.0))

@@ -1,0 +1,38 @@
+"""From deviances to posterior probabilities, allocations and confusion counts."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy import ndarray
+
+from qdf.kernels.allocate import allocation_counts, allocations
+
+
+def posteriors(deviances: ndarray) -> ndarray:
+    """The (R, g, n) posterior probabilities. Working from the least deviance avoids underflow."""
+    odds = deviances.min(axis=1, keepdims=True) - deviances
+    odds *= 0.5
+    np.exp(odds, out=odds)
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
+
+
+def allocate(deviances: ndarray, costs: ndarray | None = None) -> ndarray:
+    """The (R, n) groups of least expected cost; -1 where the rule is undefined.
+
+    `costs[i, j]` is the cost of allocating a member of group i to group j. None means equal costs.
+    """
+    return allocations(_losses(deviances, costs))
+
+
+def confusion(deviances: Iterable[ndarray], costs: ndarray | None = None) -> ndarray:
+    """The (R, g, g) counts of group i's rows allocated to j, from each group's deviances in turn."""
+    return np.stack([allocation_counts(_losses(group, costs)) for group in deviances], axis=1)
+
+
+def _losses(deviances: ndarray, costs: ndarray | None) -> ndarray:
+    if costs is None:
+        return deviances
+    # Logs make the tolerance for ties relative, whatever the scale of the costs.
+    regrets = costs - costs.min(axis=1, keepdims=True)
+    return np.log(np.maximum(regrets.T @ posteriors(deviances), np.finfo(float).tiny))

@@ -1,0 +1,67 @@
+"""Normal-theory rules with fixed pooling and shrinkage: the QDF, the LDF and all between."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy import ndarray
+
+from qdf.kernels.deviance import left_out_deviances
+from qdf.rules.rule import Fit, Rule, penalties
+from qdf.rules.sample import Sample
+from qdf.rules.scatter import Scatter, factorise
+
+
+@dataclass(frozen=True)
+class Gaussian(Rule):
+    """The QDF at pooling 0 and the LDF at pooling 1. `scatter.py` has the formulas."""
+
+    pooling: float
+    shrinkage: float = 0.0
+
+    def fit(self, sample: Sample, priors: ndarray) -> Fit:
+        whiteners, dfs, _ = factorise(sample, self.pooling, self.shrinkage)
+        return Fit(sample.means, whiteners, np.tile(dfs, (sample.batch, 1)), priors)
+
+    def shortfall(self, sizes: ndarray, p: int) -> str | None:
+        rank = 1 if self.shrinkage else p
+        if self.pooling == 0:
+            return f"{rank + 1} rows in each group" if sizes.min() <= rank else None
+        if sizes.min() < 1 or sizes.sum() < rank + len(sizes):
+            return f"{rank + len(sizes)} rows in all and one in each group"
+        return None
+
+    def leave_one_out(self, sample: Sample, priors: ndarray) -> list[ndarray]:
+        if self.shrinkage:  # The target moves from fold to fold, which no rank-one update follows.
+            return super().leave_one_out(sample, priors)
+        scatter = factorise(sample, self.pooling)
+        results = self.updated_folds(sample, priors, scatter)
+        defined = ~np.isnan(scatter.whiteners[:, :, 0, 0]).any(axis=1, keepdims=True)
+        for k, result in enumerate(results):
+            unreliable = np.isnan(result).any(axis=1)
+            if unreliable.any():
+                result.mT[unreliable] = np.nan
+                self.refit_folds(sample, priors, k, unreliable & defined, result)
+        return results
+
+    def updated_folds(self, sample: Sample, priors: ndarray, scatter: Scatter) -> list[ndarray]:
+        """Leave-one-out by rank-one updates, with the shrinkage target held at the full sample's.
+
+        A fold that is singular, or nearly so, has a NaN among its deviances.
+        """
+        results = []
+        penalty = penalties(priors)
+        for k, size in enumerate(sample.sizes):
+            share = scatter.weights[:, k]
+            betas = (1 - self.shrinkage) * share * (size / (size - 1) if size > 1 else np.nan)
+            results.append(
+                left_out_deviances(
+                    sample.deviations[k],
+                    k,
+                    sample.means,
+                    scatter.whiteners,
+                    betas,
+                    scatter.dfs - share,
+                    penalty,
+                )
+            )
+        return results

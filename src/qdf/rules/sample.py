@@ -1,0 +1,37 @@
+"""A batch of R training samples with the same group sizes. A user's data is a batch of one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy import ndarray
+
+
+class Sample:
+    """`groups[k]` is an (R, p, n_k) array: a row for each variable, a column for each case."""
+
+    def __init__(self, groups: Sequence[ndarray]) -> None:
+        self.groups = list(groups)
+        self.batch, self.p = groups[0].shape[:2]
+        self.sizes = np.array([rows.shape[2] for rows in groups])
+        self.means = np.empty((self.batch, len(groups), self.p))
+        self.scatters = np.empty((self.batch, len(groups), self.p, self.p))
+        self.deviations = []
+        for k, rows in enumerate(groups):
+            self.means[:, k] = rows.sum(axis=2) / rows.shape[2]
+            deviations = np.subtract(rows, self.means[:, k, :, None], order="C")
+            np.matmul(deviations, deviations.mT, out=self.scatters[:, k])
+            self.deviations.append(deviations)
+
+    @property
+    def proportions(self) -> ndarray:
+        return self.sizes / self.sizes.sum()
+
+    def select(self, members: ndarray) -> "Sample":
+        """Some of the batch's samples."""
+        return Sample([rows[members] for rows in self.groups])
+
+
+def take(rows: ndarray, cases: ndarray) -> ndarray:
+    """Cases of an (R, p, n) array, by an (R, m) array of positions."""
+    batch, p, _ = rows.shape
+    return rows[np.arange(batch)[:, None, None], np.arange(p)[:, None], cases[:, None]]

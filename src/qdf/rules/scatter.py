@@ -1,0 +1,76 @@
+"""The scatter matrices behind the QDF, the LDF and Friedman's regularised rule, factorised.
+
+With W_j the scatter of group j and W their sum, group j's covariance is M_j / df_j, where
+
+    B_j  = (1 - pooling) W_j + pooling W
+    M_j  = (1 - shrinkage) B_j + shrinkage * mean(diag(B_j) / diag(W)) * diag(W)
+    df_j = (1 - pooling)(n_j - 1) + pooling (N - g).
+
+Pooling and shrinkage are the λ and γ of Friedman (1989). Shrinking towards a multiple of diag(W)
+rather than of the identity frees the rule from units.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from qdf.kernels.factor import whiten_all
+from qdf.rules.sample import Sample
+
+# Relative rounding error that stored data may carry: spreadsheets keep 15 digits.
+ROUNDING = 256 * np.finfo(float).eps
+
+
+class Scatter(NamedTuple):
+    """m matrices: one for each group, or one in all when pooling is complete."""
+
+    whiteners: ndarray  # (R, m, p, p); NaN for a singular matrix
+    dfs: ndarray  # (m,)
+    weights: ndarray  # (m, g): the share of each group's scatter in each B
+
+
+def factorise(sample: Sample, pooling: float, shrinkage: float = 0.0) -> Scatter:
+    """Whiten each M_j."""
+    g, p = len(sample.sizes), sample.p
+    weights = np.ones((1, g)) if pooling == 1 else (1 - pooling) * np.eye(g) + pooling
+    dfs = weights @ (sample.sizes - 1)
+    flat = (1 - shrinkage) * weights @ sample.scatters.reshape(-1, g, p * p)
+    matrices = flat.reshape(sample.batch, -1, p, p)
+    squares = sample.scatters.diagonal(axis1=2, axis2=3)
+    ridges = np.zeros(matrices.shape[:3])
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        if shrinkage:
+            pooled = squares.sum(axis=1, keepdims=True)
+            ridges = shrinkage * (weights @ squares / pooled).mean(axis=2, keepdims=True) * pooled
+            flat[:, :, :: p + 1] += ridges
+        whiteners, accurate = whiten_all(matrices)
+        if not accurate.all():
+            for j in np.flatnonzero(~accurate.all(axis=0)):
+                hard = ~accurate[:, j]
+                whiteners[hard, j] = _whiten_from_rows(
+                    sample, hard, (1 - shrinkage) * weights[j], ridges[hard, j]
+                )
+        # A matrix is singular when whitening blows the data's rounding error up to unit size.
+        magnitudes = np.sqrt(weights @ (squares + sample.sizes[:, None] * sample.means**2))
+        noise = np.abs(whiteners) @ (ROUNDING * magnitudes[..., None])
+        whiteners[~(noise < 1).all(axis=(2, 3))] = np.nan
+    return Scatter(whiteners, dfs, weights)
+
+
+def _whiten_from_rows(
+    sample: Sample, members: ndarray, weights: ndarray, ridges: ndarray
+) -> ndarray | float:
+    """The same whitener by QR, which never squares the data and so keeps twice the digits."""
+    used = np.flatnonzero(weights)
+    if (sample.sizes[used] - 1).sum() < sample.p and not ridges.any():
+        return np.nan
+    blocks = [np.sqrt(weights[k]) * sample.deviations[k][members] for k in used]
+    blocks.append(np.sqrt(ridges)[:, :, None] * np.eye(sample.p))
+    root = np.linalg.qr(np.concatenate(blocks, axis=2).mT, mode="r")
+    pivots = root.diagonal(axis1=1, axis2=2).copy()
+    singular = ~(np.abs(pivots) > 0).all(axis=1)
+    root[singular] = np.eye(sample.p)
+    whiteners = np.linalg.inv(root).mT * np.sign(pivots)[:, :, None]
+    whiteners[singular] = np.nan
+    return whiteners
