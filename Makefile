@@ -1,0 +1,77 @@
+# Every path here is relative, so the checkout may sit in a folder whose name has spaces.
+PYTHON ?= python3
+UV_VERSION := 0.14.0
+UV := .venv/bin/uv
+RUN := tools/python
+
+# Each stamp is written last, so a step that was interrupted is taken again.
+VENV := .venv/.created
+PACKAGES := .venv/.installed
+KERNELS := .venv/.warmed-up
+TYPESETTING := .tools/katex/.installed $(if $(QUARTO),,.tools/quarto/.installed)
+
+.PHONY: help setup paper test lint bench verify draft lock clean
+.NOTPARALLEL:
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-7s %s\n", $$1, $$2}' Makefile
+
+setup: $(PACKAGES) $(TYPESETTING) $(KERNELS) ## Install everything into .venv and .tools
+	@# DVC wants a git repository of its own unless told otherwise, and a source archive has none.
+	@if [ -e .git ]; then \
+	    if grep -qs no_scm .dvc/config.local; then $(RUN) -m dvc config --local -u core.no_scm; fi; \
+	elif ! grep -qs no_scm .dvc/config.local; then $(RUN) -m dvc config --local core.no_scm true; fi
+
+paper: setup ## Run what is out of date, ending with paper/paper.pdf and paper/paper.html
+	$(RUN) -m dvc repro
+
+draft: setup ## Build a quick, rough paper in build/draft, leaving the results alone
+	$(RUN) -m tools.draft
+
+verify: setup ## Recompute everything from nothing and compare it with the committed tables
+	$(RUN) -m tools.verify
+
+test: setup ## Run the tests
+	$(RUN) -m pytest
+
+lint: $(PACKAGES) ## Check style, formatting and types
+	$(RUN) -m ruff check .
+	$(RUN) -m ruff format --check .
+	$(RUN) -m mypy src
+
+bench: setup ## Time the engine against R's MASS and scikit-learn (needs R)
+	@command -v Rscript >/dev/null || { \
+	    echo "make bench needs R with MASS. On Debian or Ubuntu: apt install r-cran-mass" >&2; exit 1; }
+	$(RUN) -m benchmarks
+
+lock: $(VENV) ## Rewrite requirements.txt from pyproject.toml
+	$(UV) pip compile pyproject.toml --quiet --extra dask --group paper --group dev \
+	    --universal --python-version 3.11 --generate-hashes \
+	    --custom-compile-command "make lock" --output-file requirements.txt
+
+clean: ## Remove drafts, raw counts, checkpoints and caches; keep the set-up and committed results
+	rm -rf build dist data/raw paper/paper.html .cache/checkpoints .dvc/cache .dvc/tmp \
+	    .hypothesis .mypy_cache .pytest_cache .ruff_cache
+
+$(VENV):
+	@tools/check-python "$(PYTHON)"
+	"$(PYTHON)" -m venv .venv
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check --ignore-installed \
+	    uv==$(UV_VERSION)
+	@touch $@
+
+# A package cut short can look installed, so an interrupted attempt is followed by a reinstall.
+$(PACKAGES): $(VENV) requirements.txt pyproject.toml
+	@if [ -e .venv/.installing ]; then again=--reinstall; else again=; fi; touch .venv/.installing; \
+	echo "Installing the Python packages into .venv"; \
+	$(UV) pip install --quiet --python .venv --compile-bytecode $$again --require-hashes -r requirements.txt
+	$(UV) pip install --quiet --python .venv --no-deps --no-build-isolation --editable .
+	@mv .venv/.installing $@ && touch $@
+
+.tools/%/.installed: tools/conda-packages.toml | $(PACKAGES)
+	$(RUN) -m tools.install $*
+	@touch $@
+
+$(KERNELS): $(PACKAGES) $(wildcard src/qdf/kernels/*.py)
+	$(RUN) -m qdf.warm_up
+	@touch $@

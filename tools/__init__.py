@@ -1,0 +1,1 @@
+"""Building, checking and publishing the paper. Not part of the installed package."""
