@@ -1,0 +1,77 @@
+"""Coordinates in which the Bayes error's integral is easy. Any choice gives the same integral."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Frame(NamedTuple):
+    """Population i as seen from population k.
+
+    If z is a point standardised for k, `origins[k, i] + maps[k, i] @ z` is the same point
+    standardised for i. Every map is upper triangular with a positive diagonal, so the lines along
+    which only z[0] varies are the same lines for all populations.
+    """
+
+    origins: NDArray[np.float64]
+    maps: NDArray[np.float64]
+
+
+def line_frame(
+    means: NDArray[np.float64], covariances: NDArray[np.float64], priors: NDArray[np.float64]
+) -> Frame:
+    """The frame whose axes are ordered by how much the allocation depends on them."""
+    pooled_factor = np.linalg.cholesky(covariances.mean(axis=0))
+    inverse_factors = np.linalg.inv(np.linalg.cholesky(covariances))
+    whiteners = inverse_factors @ pooled_factor
+    axes = _ordered_axes(means, covariances, priors, pooled_factor, whiteners)
+
+    rotations, triangles = np.linalg.qr(whiteners @ axes)
+    signs = np.sign(np.diagonal(triangles, axis1=1, axis2=2))[:, :, None]
+    triangles = signs * triangles
+    standardisers = signs * rotations.mT @ inverse_factors
+    return Frame(
+        origins=np.ascontiguousarray(
+            np.einsum("iab,kib->kia", standardisers, means[:, None] - means)
+        ),
+        maps=np.ascontiguousarray(triangles @ np.linalg.inv(triangles)[:, None]),
+    )
+
+
+def _ordered_axes(
+    means: NDArray[np.float64],
+    covariances: NDArray[np.float64],
+    priors: NDArray[np.float64],
+    pooled_factor: NDArray[np.float64],
+    whiteners: NDArray[np.float64],
+) -> NDArray[np.float64]:
+    """Eigenvectors of Σ w (bb' + A²/2) over pairs of populations, largest eigenvalue first.
+
+    In pooled standard units a pair's log density ratio is b'x + x'Ax/2 + constant, and w is the
+    pair's Bhattacharyya overlap over that ratio's variance. The spherical part of A is removed,
+    because it favours no direction and the points deal with it through their length.
+    """
+    groups, variables = means.shape
+    if groups == 1:
+        return np.eye(variables)
+    i, j = np.triu_indices(groups, 1)
+    gaps = means[i] - means[j]
+    averages = (covariances[i] + covariances[j]) / 2
+    gradients = np.linalg.solve(averages, gaps[:, :, None])[:, :, 0]
+    log_dets = np.linalg.slogdet(covariances)[1]
+    bhattacharyya = (gaps * gradients).sum(axis=1) / 8 + (
+        np.linalg.slogdet(averages)[1] - (log_dets[i] + log_dets[j]) / 2
+    ) / 2
+    overlaps = np.sqrt(priors[i] * priors[j]) * np.exp(bhattacharyya.min() - bhattacharyya)
+
+    slopes = gradients @ pooled_factor
+    precisions = whiteners.mT @ whiteners
+    curvatures = precisions[i] - precisions[j]
+    variances = (slopes**2).sum(axis=1) + (curvatures**2).sum(axis=(1, 2)) / 2
+    spherical = np.median(np.linalg.eigvalsh(curvatures), axis=1)
+    curvatures -= spherical[:, None, None] * np.eye(variables)
+
+    variation = slopes[:, :, None] * slopes[:, None, :] + curvatures @ curvatures / 2
+    weights = overlaps / np.where(variances > 0, variances, 1)
+    return np.linalg.eigh(np.einsum("q,qab->ab", weights, variation))[1][:, ::-1]

@@ -1,0 +1,227 @@
+"""Compiled integration of the optimal rule along parallel lines.
+
+On a line with coordinate t, population i has density exp(log_mass_i) s_i φ(s_i (t - centre_i)).
+Lines are drawn from each population in turn, and every line counts for every population in
+proportion to exp(log_mass_i). Where a boundary moves, one population's gain then offsets
+another's loss, which leaves a smooth integrand.
+
+These functions stay in one file because Numba's cache does not notice changes in another.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+# A normal tail beyond this many SDs, or a share of a line this small, is below rounding error.
+_REACH = 8.5
+_NEGLIGIBLE_SHARE = 1e-17
+# Where to ask who owns an interval: off centre, as symmetric problems can tie at the centre.
+_PROBE = 0.381966
+_TIE = 1e-12
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+def _restrict(
+    origins: Floats, maps: Floats, offsets: NDArray[np.float32], centres: Floats, log_masses: Floats
+) -> None:
+    """Fill in each population's centre and log mass on each line, as (population, line)."""
+    groups, variables = origins.shape
+    lines = offsets.shape[1]
+    coordinate = np.empty(lines)
+    for i in range(groups):
+        log_jacobian = 0.0
+        for row in range(1, variables):
+            log_jacobian += math.log(maps[i, row, row])
+        for line in range(lines):
+            log_masses[i, line] = log_jacobian
+        for row in range(variables):
+            origin = origins[i, row]
+            for line in range(lines):
+                coordinate[line] = origin
+            for column in range(max(row, 1), variables):
+                entry = maps[i, row, column]
+                for line in range(lines):
+                    coordinate[line] += entry * offsets[column - 1, line]
+            if row == 0:
+                scale = -1 / maps[i, 0, 0]
+                for line in range(lines):
+                    centres[i, line] = scale * coordinate[line]
+            else:
+                for line in range(lines):
+                    log_masses[i, line] -= 0.5 * coordinate[line] * coordinate[line]
+
+
+@njit(cache=True, nogil=True, error_model="numpy", inline="always")
+def _leader(t: float, peaks: Floats, slopes: Floats, centres: Floats) -> int:
+    """The first j with the highest score, peak_j - (s_j (t - centre_j))² / 2."""
+    leader, best = 0, -np.inf
+    for j in range(len(peaks)):
+        score = peaks[j] - 0.5 * (slopes[j] * (t - centres[j])) ** 2
+        if score > best:
+            leader, best = j, score
+    return leader
+
+
+@njit(cache=True, nogil=True, error_model="numpy", inline="always")
+def _crossings(
+    low: float, high: float, peaks: Floats, slopes: Floats, centres: Floats, cuts: Floats
+) -> int:
+    """Put low, the points at which the lead may change, and high into `cuts`; count them."""
+    cuts[0] = low
+    count = 1
+    for j in range(len(peaks)):
+        for k in range(j):
+            # score_j - score_k = a u² + 2 b u + c, with u measured from centre_j for precision.
+            gap = centres[k] - centres[j]
+            a = 0.5 * (slopes[k] ** 2 - slopes[j] ** 2)
+            b = -0.5 * slopes[k] ** 2 * gap
+            c = peaks[j] - peaks[k] - b * gap
+            discriminant = b * b - a * c
+            if not (math.isfinite(c) and discriminant > 0):
+                continue
+            q = -b - math.copysign(math.sqrt(discriminant), b)
+            for root in range(2):
+                u = c / q if root else q / a
+                t = centres[j] + u
+                if not low < t < high:
+                    continue
+                # A spare cut costs only time, so drop one only if it is clearly under a third.
+                level = peaks[j] - 0.5 * (slopes[j] * u) ** 2
+                level += 1e-4 * (1 + abs(level))
+                covered = False
+                for m in range(len(peaks)):
+                    if peaks[m] - 0.5 * (slopes[m] * (t - centres[m])) ** 2 > level:
+                        covered = m != j and m != k
+                        break
+                if not covered:
+                    place = count
+                    while cuts[place - 1] > t:
+                        cuts[place] = cuts[place - 1]
+                        place -= 1
+                    cuts[place] = t
+                    count += 1
+    cuts[count] = high
+    return count + 1
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def add_exact_masses(
+    origins: Floats,
+    maps: Floats,
+    offsets: NDArray[np.float32],
+    owners: NDArray[np.int64],
+    log_weights: Floats,
+    totals: Floats,
+) -> None:
+    """Add to totals[scramble, i, j] the mass of population i that is allocated to j.
+
+    The rule maximises log_weights[j] + ln f_owners[j](x), a quadratic on each line, so its
+    boundaries are roots of quadratics and the masses are differences of Φ.
+    """
+    groups, lines = len(origins), offsets.shape[2]
+    centres, log_masses = np.empty((groups, lines)), np.empty((groups, lines))
+    shares, below, slopes = np.empty(groups), np.empty(groups), np.empty(groups)
+    rival_peaks, rival_slopes, rival_centres = np.empty(groups), np.empty(groups), np.empty(groups)
+    log_heights = np.empty(groups)
+    cuts = np.empty(groups * (groups - 1) + 2)
+    for source in range(groups):
+        for j in range(groups):
+            slopes[j] = maps[source, j, 0, 0]
+            rival_slopes[j] = maps[source, owners[j], 0, 0]
+            log_heights[j] = log_weights[j] + math.log(rival_slopes[j])
+        for scramble in range(len(offsets)):
+            _restrict(origins[source], maps[source], offsets[scramble], centres, log_masses)
+            for line in range(lines):
+                top, total, low, high = -np.inf, 0.0, np.inf, -np.inf
+                for i in range(groups):
+                    top = max(top, log_masses[i, line])
+                for i in range(groups):
+                    shares[i] = math.exp(log_masses[i, line] - top)
+                    total += shares[i]
+                    if shares[i] > _NEGLIGIBLE_SHARE:
+                        low = min(low, centres[i, line] - _REACH / slopes[i])
+                        high = max(high, centres[i, line] + _REACH / slopes[i])
+                    rival_peaks[i] = log_heights[i] + log_masses[owners[i], line]
+                    rival_centres[i] = centres[owners[i], line]
+                for i in range(groups):
+                    shares[i] /= total
+                    below[i] = 0.0
+
+                count = _crossings(low, high, rival_peaks, rival_slopes, rival_centres, cuts)
+                allocation = 0
+                for cut in range(count - 1):
+                    start = cuts[cut]
+                    probe = start + _PROBE * (cuts[cut + 1] - start)
+                    leader = _leader(probe, rival_peaks, rival_slopes, rival_centres)
+                    if cut > 0 and leader != allocation:
+                        for i in range(groups):
+                            if shares[i] > _NEGLIGIBLE_SHARE:
+                                z = slopes[i] * (start - centres[i, line])
+                                cumulative = 0.5 * math.erfc(-z * math.sqrt(0.5))
+                                totals[scramble, i, allocation] += shares[i] * (
+                                    cumulative - below[i]
+                                )
+                                below[i] = cumulative
+                    allocation = leader
+                for i in range(groups):
+                    totals[scramble, i, allocation] += shares[i] * (1 - below[i])
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def add_sampled_masses(
+    origins: Floats,
+    maps: Floats,
+    offsets: NDArray[np.float32],
+    nodes: Floats,
+    savings: Floats,
+    totals: Floats,
+) -> None:
+    """As `add_exact_masses`, for the rule that maximises Σ_i savings[i, j] f_i(x).
+
+    Its boundaries have no closed form, and a search could miss a thin region. Shifted stratified
+    `nodes` (scramble, line, node) are unbiased instead, so the error estimate stays honest.
+    """
+    groups, lines = len(origins), offsets.shape[2]
+    centres, log_masses = np.empty((groups, lines)), np.empty((groups, lines))
+    log_slopes, log_densities = np.empty(groups), np.empty(groups)
+    densities, stakes = np.empty(groups), np.empty(groups)
+    matters = np.zeros(groups, dtype=np.bool_)
+    for i in range(groups):
+        for j in range(groups):
+            matters[i] |= savings[i, j] > 0
+    for source in range(groups):
+        for i in range(groups):
+            log_slopes[i] = math.log(maps[source, i, 0, 0])
+        for scramble in range(len(offsets)):
+            _restrict(origins[source], maps[source], offsets[scramble], centres, log_masses)
+            for line in range(lines):
+                for node in range(nodes.shape[2]):
+                    top, top_stake, total = -np.inf, -np.inf, 0.0
+                    for i in range(groups):
+                        z = maps[source, i, 0, 0] * (nodes[scramble, line, node] - centres[i, line])
+                        log_densities[i] = log_masses[i, line] + log_slopes[i] - 0.5 * z * z
+                        top = max(top, log_densities[i])
+                        if matters[i]:
+                            top_stake = max(top_stake, log_densities[i])
+                    for i in range(groups):
+                        densities[i] = stakes[i] = math.exp(log_densities[i] - top)
+                        total += densities[i]
+                        # Deep inside a population with no prior, the others could underflow.
+                        if top_stake < top and matters[i]:
+                            stakes[i] = math.exp(log_densities[i] - top_stake)
+
+                    allocation = 0
+                    for j in range(1, groups):
+                        advantage, size = 0.0, 0.0
+                        for i in range(groups):
+                            term = (savings[i, j] - savings[i, allocation]) * stakes[i]
+                            advantage += term
+                            size += abs(term)
+                        if advantage > _TIE * size:
+                            allocation = j
+                    for i in range(groups):
+                        totals[scramble, i, allocation] += densities[i] / total

@@ -1,0 +1,68 @@
+"""Fixed, scrambled Sobol points that place the lines of the Bayes error's integral."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammainccinv, ndtr, ndtri
+
+SCRAMBLES = 16
+NODES_PER_LINE = 16
+_BITS = 30
+# After the line's own direction, the frame's next axis matters most: it keeps its own coordinate.
+_CARTESIAN_AXES = 1
+
+
+@lru_cache(maxsize=32)
+def line_points(
+    variables: int, start: int, stop: int
+) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
+    """Points `start` to `stop` of every scramble. Callers share them, so they are read-only.
+
+    Returns standard normal offsets of shape (scramble, variables - 1, line), and for each line a
+    uniform number that shifts its nodes.
+    """
+    # scipy.stats takes longer to import than most integrals take to compute.
+    from scipy.stats.qmc import Sobol
+
+    offsets = np.empty((SCRAMBLES, variables - 1, stop - start), dtype=np.float32)
+    shifts = np.empty((SCRAMBLES, stop - start))
+    for scramble in range(SCRAMBLES):
+        sobol = Sobol(variables + 1, bits=_BITS, rng=np.random.default_rng([variables, scramble]))
+        if start:
+            sobol.fast_forward(start)
+        # The centre of each cell, so that no coordinate is 0.
+        uniforms = sobol.random(stop - start).T + 0.5 ** (_BITS + 1)
+        offsets[scramble] = _normal_offsets(uniforms[:-1])
+        shifts[scramble] = uniforms[-1]
+    offsets.flags.writeable = shifts.flags.writeable = False
+    return offsets, shifts
+
+
+def stratified_nodes(shifts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Φ⁻¹((m + shift) / M) for m = 0, ..., M - 1: one normal value from each of M equal strata."""
+    return ndtri((np.arange(NODES_PER_LINE) + shifts[..., None]) / NODES_PER_LINE)
+
+
+def _normal_offsets(uniforms: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Standard normal vectors (columns) with one dimension fewer than `uniforms` has.
+
+    The minor axes act mostly through their joint length. Drawing that length from a coordinate
+    of its own turns many dimensions into one, which is where Sobol points are at their best.
+    """
+    normals = ndtri(uniforms)
+    minor_axes = len(uniforms) - 1 - _CARTESIAN_AXES
+    if minor_axes < 2:
+        return normals[:-1]
+    offsets = normals[1:]
+    minor = offsets[_CARTESIAN_AXES:]
+    length = np.interp(normals[0], *_chi_quantiles(minor_axes))
+    minor *= length / np.linalg.norm(minor, axis=0)
+    return offsets
+
+
+@lru_cache(maxsize=16)
+def _chi_quantiles(degrees: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Normal scores and the matching chi quantiles, close enough to interpolate to 1e-6."""
+    scores = np.linspace(-6.5, 6.5, 4097)
+    return scores, np.sqrt(2 * gammainccinv(degrees / 2, ndtr(-scores)))
