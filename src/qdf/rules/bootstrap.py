@@ -1,0 +1,61 @@
+"""The .632+ bootstrap of Efron and Tibshirani (1997), resampling within groups."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy import ndarray
+
+from qdf.rules.decision import allocate, confusion
+from qdf.rules.rule import Fit, Rule
+from qdf.rules.sample import Sample, take
+
+
+def bootstrap632plus(
+    rule: Rule, sample: Sample, fit: Fit, resamples: Iterable[list[ndarray]]
+) -> tuple[ndarray, ndarray]:
+    """The (R, g, g) confusion rates, and the share of resamples with no defined rule.
+
+    A resample is an (R, n_k) array of positions for each group. Those with no defined rule are
+    skipped; if they are the majority, the estimate is NaN.
+    """
+    outside, skipped = _out_of_bag(rule, sample, fit.priors, resamples)
+    inside = confusion(map(fit.deviances, sample.groups)) / sample.sizes[:, None]
+    apparent = (1 - inside.diagonal(axis1=1, axis2=2)) * fit.priors
+    held_out = (1 - outside.diagonal(axis1=1, axis2=2)) * fit.priors
+    allocated = (inside * fit.priors[:, None]).sum(axis=1)
+    chance = (fit.priors * (1 - allocated)).sum(axis=1)
+    weight = _weight(apparent.sum(axis=1), held_out.sum(axis=1), chance)[:, None, None]
+    rates = (1 - weight) * inside + weight * outside
+    rates[(skipped > 0.5) | ~fit.defined] = np.nan
+    return rates, skipped
+
+
+def _weight(apparent: ndarray, held_out: ndarray, chance: ndarray) -> ndarray:
+    """The weight on the out-of-bag error: .632, and more as the rule overfits."""
+    excess = np.minimum(held_out, chance) - apparent
+    with np.errstate(divide="ignore", invalid="ignore"):
+        overfit = excess / (chance - apparent)
+        addition = excess * 0.368 * 0.632 * overfit / (1 - 0.368 * overfit)
+        return 0.632 + np.where(excess > 0, addition / (held_out - apparent), 0.0)
+
+
+def _out_of_bag(
+    rule: Rule, sample: Sample, priors: ndarray, resamples: Iterable[list[ndarray]]
+) -> tuple[ndarray, ndarray]:
+    """Confusion rates of each case under the rules that did not see it, averaged over cases."""
+    g = len(priors)
+    votes = [np.zeros((sample.batch, g, size), np.int32) for size in sample.sizes]
+    members, labels = np.arange(sample.batch)[:, None], np.arange(g)[:, None]
+    defined = []
+    for resample in resamples:
+        fit = rule.fit(Sample(list(map(take, sample.groups, resample))), priors)
+        defined.append(fit.defined)
+        for rows, cases, tally in zip(sample.groups, resample, votes, strict=True):
+            allocated = allocate(fit.deviances(rows))
+            allocated[members, cases] = -1
+            tally += allocated[:, None] == labels
+    shares = np.stack(
+        [(tally / tally.sum(axis=1, keepdims=True).clip(1)).sum(axis=2) for tally in votes], axis=1
+    )
+    with np.errstate(invalid="ignore"):
+        return shares / shares.sum(axis=2, keepdims=True), 1 - np.mean(defined, axis=0)

@@ -1,0 +1,169 @@
+"""Ways to measure a rule's error. Each gives a confusion matrix for every replicate."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+from pydantic import Field
+
+from qdf.rules.bootstrap import bootstrap632plus
+from qdf.rules.decision import confusion
+from qdf.rules.folds import consecutive_folds, cross_validate
+from qdf.rules.rule import Fit, Rule
+from qdf.rules.sample import Sample, take
+from qdf.study.options import Option
+from qdf.study.streams import Streams
+
+
+@dataclass
+class Trial:
+    """One rule on one batch of training samples."""
+
+    rule: Rule
+    sample: Sample
+    streams: Streams
+    new_cases: Callable[[int], list[ndarray]]  # That many independent cases of each population.
+
+    @property
+    def priors(self) -> ndarray:
+        return self.sample.proportions
+
+    @cached_property
+    def fit(self) -> Fit:
+        return self.rule.fit(self.sample, self.priors)
+
+
+class Estimate(NamedTuple):
+    confusion: ndarray  # (R, g, g). A case with no defined rule is in no column.
+    skipped: ndarray | float = 0.0  # The share of resamples that could not be fitted.
+
+
+class Estimator(Option):
+    gives_rates: ClassVar[bool] = False  # True if the rows of its matrix sum to 1, not to counts.
+    keeps_order: ClassVar[bool] = True  # False if it trains on a broken or shuffled series.
+
+    @abstractmethod
+    def estimate(self, trial: Trial) -> Estimate: ...
+
+    def smallest_training(self, sizes: ndarray) -> list[ndarray]:
+        """The group sizes of the smallest training sets that it fits the rule to."""
+        return [sizes]
+
+    def tested(self, sizes: ndarray) -> ndarray:
+        """The number of cases that it classifies from each group."""
+        return sizes
+
+    def fits(self, sizes: ndarray) -> int:
+        """How many times it fits the rule, if the rule has no shortcut."""
+        return 1
+
+
+class LeaveOneOut(Estimator):
+    name = "loo"
+    keeps_order = False
+
+    def estimate(self, trial: Trial) -> Estimate:
+        return Estimate(confusion(trial.rule.leave_one_out(trial.sample, trial.priors)))
+
+    def smallest_training(self, sizes: ndarray) -> list[ndarray]:
+        return [sizes - (np.arange(len(sizes)) == sizes.argmin())]
+
+    def fits(self, sizes: ndarray) -> int:
+        return int(sizes.sum())
+
+
+class Actual(Estimator):
+    """The fitted rule's true error, from `test_size` new cases of each population."""
+
+    name = "actual"
+    test_size: int = Field(2000, ge=2)
+
+    def estimate(self, trial: Trial) -> Estimate:
+        return Estimate(confusion(map(trial.fit.deviances, trial.new_cases(self.test_size))))
+
+    def tested(self, sizes: ndarray) -> ndarray:
+        return np.full(len(sizes), self.test_size)
+
+
+class Resubstitution(Estimator):
+    name = "resubstitution"
+
+    def estimate(self, trial: Trial) -> Estimate:
+        return Estimate(confusion(map(trial.fit.deviances, trial.sample.groups)))
+
+
+class KFold(Estimator):
+    """Random folds, stratified by group."""
+
+    name = "kfold"
+    keeps_order = False
+    folds: int = Field(10, ge=2, le=10_000)
+
+    def estimate(self, trial: Trial) -> Estimate:
+        shuffled = [
+            take(rows, trial.streams.at("folds", k).uniform(rows.shape[2]).argsort(axis=1))
+            for k, rows in enumerate(trial.sample.groups)
+        ]
+        folds = consecutive_folds(trial.sample.sizes, self.folds)
+        return Estimate(cross_validate(trial.rule, shuffled, trial.priors, folds))
+
+    def smallest_training(self, sizes: ndarray) -> list[ndarray]:
+        return _training_sizes(sizes, self.folds, 0)
+
+    def fits(self, sizes: ndarray) -> int:
+        return self.folds
+
+
+class Blocked(Estimator):
+    """Folds of consecutive rows, with `gap` rows on each side kept out of training."""
+
+    name = "blocked"
+    folds: int = Field(10, ge=2, le=10_000)
+    gap: int = Field(5, ge=0, le=10**7)
+
+    def estimate(self, trial: Trial) -> Estimate:
+        folds = consecutive_folds(trial.sample.sizes, self.folds, self.gap)
+        return Estimate(cross_validate(trial.rule, trial.sample.groups, trial.priors, folds))
+
+    def smallest_training(self, sizes: ndarray) -> list[ndarray]:
+        return _training_sizes(sizes, self.folds, self.gap)
+
+    def fits(self, sizes: ndarray) -> int:
+        return self.folds
+
+
+class Bootstrap632Plus(Estimator):
+    name = "bootstrap632plus"
+    gives_rates = True
+    keeps_order = False
+    resamples: int = Field(50, ge=10, le=10_000)
+
+    def estimate(self, trial: Trial) -> Estimate:
+        resamples = (
+            [
+                (trial.streams.at("bootstrap", b, k).uniform(size) * size).astype(np.intp)
+                for k, size in enumerate(trial.sample.sizes)
+            ]
+            for b in range(self.resamples)
+        )
+        return Estimate(*bootstrap632plus(trial.rule, trial.sample, trial.fit, resamples))
+
+    def fits(self, sizes: ndarray) -> int:
+        return self.resamples + 1
+
+
+def _training_sizes(sizes: ndarray, folds: int, gap: int) -> list[ndarray]:
+    return [
+        np.array([len(trains) for trains, _ in fold])
+        for fold in consecutive_folds(sizes, folds, gap)
+    ]
+
+
+ESTIMATORS: dict[str, type[Estimator]] = {
+    kind.name: kind
+    for kind in (LeaveOneOut, Actual, Resubstitution, KFold, Blocked, Bootstrap632Plus)
+}

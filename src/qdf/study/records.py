@@ -1,0 +1,50 @@
+"""The raw results: one record for each replicate, holding every cell's confusion matrix."""
+
+import numpy as np
+from numpy import ndarray
+
+from qdf.study.cells import Study
+from qdf.study.estimators import Estimate
+
+
+class Layout:
+    """Where each cell lies in a record.
+
+    `counts` is (g, g, cells that count) and `rates` is (g, g, cells that give rates), each in the
+    order of the study's cells. Cells with fewer than g groups are padded with zeros.
+    """
+
+    def __init__(self, study: Study) -> None:
+        cells = study.cells
+        g = max(len(cell.sizes) for cell in cells)
+        self.gives_rates = np.array([cell.estimator.gives_rates for cell in cells])
+        self.sizes = np.zeros((g, len(cells)), np.int64)
+        self.tested = np.zeros((g, len(cells)), np.int64)
+        for c, cell in enumerate(cells):
+            self.sizes[: len(cell.sizes), c] = cell.sizes
+            self.tested[: len(cell.sizes), c] = cell.estimator.tested(np.array(cell.sizes))
+        rated, counted = self.gives_rates, ~self.gives_rates
+        self.columns = np.where(rated, rated.cumsum(), counted.cumsum()) - 1
+        self.dtype = np.dtype(
+            [
+                ("counts", np.min_scalar_type(self.tested.max()), (g, g, counted.sum())),
+                ("rates", np.float64, (g, g, rated.sum())),
+                ("skipped", np.float64, (rated.sum(),)),
+            ]
+        )
+
+    def put(
+        self, records: ndarray, c: int, estimate: Estimate, members: slice | ndarray = slice(None)
+    ) -> None:
+        """Store cell c's estimate for some or all of the records."""
+        g, column = estimate.confusion.shape[1], self.columns[c]
+        if self.gives_rates[c]:
+            records["rates"][members, :g, :g, column] = estimate.confusion
+            records["skipped"][members, column] = estimate.skipped
+        else:
+            records["counts"][members, :g, :g, column] = estimate.confusion
+
+    def confusion(self, records: ndarray, c: int) -> ndarray:
+        """Cell c's (R, g, g) matrices."""
+        g = np.count_nonzero(self.sizes[:, c])
+        return records["rates" if self.gives_rates[c] else "counts"][:, :g, :g, self.columns[c]]

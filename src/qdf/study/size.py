@@ -1,0 +1,84 @@
+"""How large a study is: its limits, and how many replicates make one task."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qdf.errors import InputError
+from qdf.rules.catalogue import RULES
+from qdf.rules.gaussian import Gaussian
+from qdf.rules.regularised import Regularised
+from qdf.study.cells import Cell, Study
+from qdf.study.records import Layout
+from qdf.study.streams import BLOCK
+
+MAX_REPLICATES = 10_000_000
+MAX_VALUES = 10_000_000
+MAX_STORED_BYTES = 50e9
+MAX_OPERATIONS = 1e16
+
+_CACHED_VALUES = 500_000  # A batch of about this size stays in the processor's cache.
+_TASK_VALUES = 8_000_000
+_TASK_OPERATIONS = 5e10
+_TASK_REPLICATES = 1000
+
+
+class Size(NamedTuple):
+    """The cost of one replicate."""
+
+    values: int  # Numbers held in memory at once.
+    operations: float  # Multiplications, roughly, if cells shared nothing.
+
+    @property
+    def task_replicates(self) -> int:
+        """Enough to spread the overheads, few enough to bound memory and the work in flight."""
+        most = int(min(_TASK_VALUES / self.values, _TASK_OPERATIONS / self.operations))
+        if most < BLOCK:
+            return max(
+                count for count in range(1, BLOCK) if BLOCK % count == 0 and count <= max(most, 1)
+            )
+        preferred = min(most, _TASK_REPLICATES, max(_CACHED_VALUES // self.values, BLOCK))
+        return preferred - preferred % BLOCK
+
+
+def measure(study: Study) -> Size:
+    """The study's size, or an error if it is past a limit."""
+    replicates = study.design.replicates
+    if replicates > MAX_REPLICATES:
+        raise InputError(
+            f"replicates: {replicates:,} in {len(study.cells):,} cells is {replicates * len(study.cells):,} "
+            f"samples. Use at most {MAX_REPLICATES:,} replicates."
+        )
+    p = max(cell.p for cell in study.cells)
+    g = max(len(cell.sizes) for cell in study.cells)
+    rows = max(sum(cell.sizes) for cell in study.cells)
+    new_rows = g * max(dict(cell.estimator).get("test_size", 0) for cell in study.cells)
+    values = max(rows, new_rows) * max(p, g)
+    if values > MAX_VALUES:
+        raise InputError(
+            f"{'n1' if rows > new_rows else 'test_size'}: the largest sample has {values:,} values "
+            f"({values * 8e-9:,.1f} GB), and the limit is {MAX_VALUES:,}. Lower it or p."
+        )
+    stored = Layout(study).dtype.itemsize
+    if stored * replicates > MAX_STORED_BYTES:
+        raise InputError(
+            f"replicates: the counts would take {stored * replicates / 1e9:,.0f} GB, and the limit "
+            f"is {MAX_STORED_BYTES / 1e9:,.0f} GB. Use fewer replicates or fewer cells."
+        )
+    operations = sum(map(_operations, study.cells))
+    if operations * replicates > MAX_OPERATIONS:
+        raise InputError(
+            f"replicates: the study needs about {operations * replicates:.1e} multiplications, and "
+            f"the limit is {MAX_OPERATIONS:.0e}. Use fewer replicates, cells or rows."
+        )
+    return Size(max(values, g * p * p, stored // 2), operations)
+
+
+def _operations(cell: Cell) -> float:
+    rule, sizes = RULES[cell.rule], np.array(cell.sizes)
+    updated = isinstance(rule, Gaussian) and cell.estimator.name == "loo"
+    fits = 1 if updated else cell.estimator.fits(sizes)
+    if isinstance(rule, Regularised):
+        fits *= len(rule.poolings) * len(rule.shrinkages)
+    rows = fits * float(sizes.sum() + cell.p) + cell.estimator.tested(sizes).sum()
+    return float(rows * len(sizes) * (cell.p**2 / 2 + 20))
