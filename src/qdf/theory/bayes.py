@@ -140,13 +140,14 @@ def _doublings(tolerance: float, limit: int) -> Iterator[tuple[int, int]]:
 def _add_masses(
     frame: Frame, rule: _Rule, start: int, stop: int, totals: NDArray[np.float64]
 ) -> None:
-    offsets, shifts = line_points(frame.origins.shape[2], start, stop)
+    origins, maps, minor_axes = frame
+    offsets, shifts = line_points(origins.shape[2], minor_axes, start, stop)
     if rule.is_quadratic:
         with np.errstate(divide="ignore"):
             log_weights = np.log(rule.savings.max(axis=0))
-        add_exact_masses(*frame, offsets, rule.savings.argmax(axis=0), log_weights, totals)
+        add_exact_masses(origins, maps, offsets, rule.savings.argmax(axis=0), log_weights, totals)
     else:
-        add_sampled_masses(*frame, offsets, stratified_nodes(shifts), rule.savings, totals)
+        add_sampled_masses(origins, maps, offsets, stratified_nodes(shifts), rule.savings, totals)
 
 
 def _summarise(

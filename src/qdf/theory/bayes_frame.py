@@ -11,11 +11,13 @@ class Frame(NamedTuple):
 
     If z is a point standardised for k, `origins[k, i] + maps[k, i] @ z` is the same point
     standardised for i. Every map is upper triangular with a positive diagonal, so the lines along
-    which only z[0] varies are the same lines for all populations.
+    which only z[0] varies are the same lines for all populations. The last `minor_axes`
+    axes matter about equally, and much less than the others.
     """
 
     origins: NDArray[np.float64]
     maps: NDArray[np.float64]
+    minor_axes: int
 
 
 def line_frame(
@@ -25,7 +27,7 @@ def line_frame(
     pooled_factor = np.linalg.cholesky(covariances.mean(axis=0))
     inverse_factors = np.linalg.inv(np.linalg.cholesky(covariances))
     whiteners = inverse_factors @ pooled_factor
-    axes = _ordered_axes(means, covariances, priors, pooled_factor, whiteners)
+    importances, axes = _ordered_axes(means, covariances, priors, pooled_factor, whiteners)
 
     rotations, triangles = np.linalg.qr(whiteners @ axes)
     signs = np.sign(np.diagonal(triangles, axis1=1, axis2=2))[:, :, None]
@@ -36,7 +38,14 @@ def line_frame(
             np.einsum("iab,kib->kia", standardisers, means[:, None] - means)
         ),
         maps=np.ascontiguousarray(triangles @ np.linalg.inv(triangles)[:, None]),
+        minor_axes=_count_minor_axes(importances),
     )
+
+
+def _count_minor_axes(importances: NDArray[np.float64]) -> int:
+    """All but the first two axes and any that stand far above the lower quartile."""
+    level = 10 * importances[3 * len(importances) // 4] + 1e-9 * importances[0]
+    return int(np.count_nonzero(importances[2:] <= level))
 
 
 def _ordered_axes(
@@ -45,8 +54,8 @@ def _ordered_axes(
     priors: NDArray[np.float64],
     pooled_factor: NDArray[np.float64],
     whiteners: NDArray[np.float64],
-) -> NDArray[np.float64]:
-    """Eigenvectors of Σ w (bb' + A²/2) over pairs of populations, largest eigenvalue first.
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Eigenvalues and vectors of Σ w (bb' + A²/2) over pairs of populations, largest first.
 
     In pooled standard units a pair's log density ratio is b'x + x'Ax/2 + constant, and w is the
     pair's Bhattacharyya overlap over that ratio's variance. The spherical part of A is removed,
@@ -54,7 +63,7 @@ def _ordered_axes(
     """
     groups, variables = means.shape
     if groups == 1:
-        return np.eye(variables)
+        return np.zeros(variables), np.eye(variables)
     i, j = np.triu_indices(groups, 1)
     gaps = means[i] - means[j]
     averages = (covariances[i] + covariances[j]) / 2
@@ -74,4 +83,5 @@ def _ordered_axes(
 
     variation = slopes[:, :, None] * slopes[:, None, :] + curvatures @ curvatures / 2
     weights = overlaps / np.where(variances > 0, variances, 1)
-    return np.linalg.eigh(np.einsum("q,qab->ab", weights, variation))[1][:, ::-1]
+    importances, axes = np.linalg.eigh(np.einsum("q,qab->ab", weights, variation))
+    return importances[::-1], axes[:, ::-1]

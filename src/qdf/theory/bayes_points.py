@@ -9,13 +9,11 @@ from scipy.special import gammainccinv, ndtr, ndtri
 SCRAMBLES = 16
 NODES_PER_LINE = 16
 _BITS = 30
-# After the line's own direction, the frame's next axis matters most: it keeps its own coordinate.
-_CARTESIAN_AXES = 1
 
 
 @lru_cache(maxsize=32)
 def line_points(
-    variables: int, start: int, stop: int
+    variables: int, minor_axes: int, start: int, stop: int
 ) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
     """Points `start` to `stop` of every scramble. Callers share them, so they are read-only.
 
@@ -33,7 +31,7 @@ def line_points(
             sobol.fast_forward(start)
         # The centre of each cell, so that no coordinate is 0.
         uniforms = sobol.random(stop - start).T + 0.5 ** (_BITS + 1)
-        offsets[scramble] = _normal_offsets(uniforms[:-1])
+        offsets[scramble] = _normal_offsets(uniforms[:-1], minor_axes)
         shifts[scramble] = uniforms[-1]
     offsets.flags.writeable = shifts.flags.writeable = False
     return offsets, shifts
@@ -44,18 +42,17 @@ def stratified_nodes(shifts: NDArray[np.float64]) -> NDArray[np.float64]:
     return ndtri((np.arange(NODES_PER_LINE) + shifts[..., None]) / NODES_PER_LINE)
 
 
-def _normal_offsets(uniforms: NDArray[np.float64]) -> NDArray[np.float64]:
+def _normal_offsets(uniforms: NDArray[np.float64], minor_axes: int) -> NDArray[np.float64]:
     """Standard normal vectors (columns) with one dimension fewer than `uniforms` has.
 
-    The minor axes act mostly through their joint length. Drawing that length from a coordinate
+    The last `minor_axes` act mostly through their joint length. Drawing it from a coordinate
     of its own turns many dimensions into one, which is where Sobol points are at their best.
     """
     normals = ndtri(uniforms)
-    minor_axes = len(uniforms) - 1 - _CARTESIAN_AXES
     if minor_axes < 2:
         return normals[:-1]
     offsets = normals[1:]
-    minor = offsets[_CARTESIAN_AXES:]
+    minor = offsets[-minor_axes:]
     length = np.interp(normals[0], *_chi_quantiles(minor_axes))
     minor *= length / np.linalg.norm(minor, axis=0)
     return offsets
