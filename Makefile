@@ -72,6 +72,6 @@ $(PACKAGES): $(VENV) requirements.txt pyproject.toml
 	$(RUN) -m tools.install $*
 	@touch $@
 
-$(KERNELS): $(PACKAGES) $(wildcard src/qdf/kernels/*.py)
+$(KERNELS): $(PACKAGES) $(shell grep -rl --include='*.py' numba src) $(wildcard src/qdf/kernels/*.py)
 	$(RUN) -m qdf.warm_up
 	@touch $@

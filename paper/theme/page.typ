@@ -1,0 +1,8 @@
+#set page(
+  paper: "a4",
+  margin: (x: (210mm - text-width) / 2, top: top-margin, bottom: 297mm - top-margin - text-height),
+  numbering: "1",
+$if(draft-mark)$
+  foreground: rotate(-50deg, text(110pt, weight: "bold", fill: warning.transparentize(88%))[DRAFT]),
+$endif$
+)

@@ -1,0 +1,138 @@
+// The PDF's layout. The figures are drawn at the text's width, and so print at their own size.
+#let text-width = 6.3in
+#let text-height = 252mm
+#let top-margin = 21mm
+#let accent = rgb("#005a8c")
+#let warning = rgb("#b34700")
+
+#let source(body) = text(7.5pt, fill: luma(105), body)
+#let unsupported(body) = highlight(fill: rgb("#ffe9a8"), text(fill: warning, weight: "bold", body))
+#let section-number(body) = text(fill: accent, body)
+#let start-appendices() = [#pagebreak(weak: true)#metadata(none)<start-of-appendices>]
+
+#let cell-inset = (x: 0.45em, y: 0.3em)
+
+#let one-word-a-line(body) = {
+  // A space between two words is text; one beside a formula or a link is an element.
+  show " ": linebreak()
+  show [ ].func(): linebreak()
+  body
+}
+
+// The least and the most width that each column can use: with every space broken, and with none.
+#let column-limits(cells, count, header-cells) = {
+  let padding = (2 * cell-inset.x).to-absolute() + 0.1pt
+  let limits = cells.enumerate().map(((index, cell)) => {
+    let most = measure(cell).width
+    let is-label = index >= header-cells and most < 8em.to-absolute()
+    let least = if is-label { most } else { measure(one-word-a-line(cell)).width }
+    (least + padding, most + padding)
+  })
+  let columns = array.zip(..limits.chunks(count))
+  (0, 1).map(side => columns.map(column => calc.max(..column.map(pair => pair.at(side)))))
+}
+
+// Three rules and no others. Prose and headings wrap, numbers do not, and if that is still too
+// wide the type shrinks: Typst's own column widths would overprint.
+#let ruled-table(it) = context {
+  let count = it.columns.len()
+  let header = it.children.filter(child => child.func() == table.header)
+  let header = header.map(row => row.children).flatten().map(cell => strong(cell.body))
+  let body = it.children.filter(child => child.func() == table.cell).map(cell => cell.body)
+  let (least, most) = column-limits(header + body, count, header.len())
+  let shrink = calc.min(1, text-width / least.sum())
+  let widths = if shrink < 1 {
+    least.map(width => width * shrink)
+  } else if most.sum() > text-width {
+    // A power below 1 keeps a column of short phrases from being starved by one of long ones.
+    let wants = least.zip(most).map(((low, high)) => calc.pow((high - low).pt(), 0.8))
+    least.zip(wants).map(((low, want)) => low + (text-width - least.sum()) * want / wants.sum())
+  } else {
+    most.map(width => width + calc.min(14pt, (text-width - most.sum()) / count))
+  }
+  let roomy = (..cell-inset, y: 0.42em)
+  let wraps = most.sum() > 1.5 * text-width
+  set text(size: shrink * 1em)
+  table(
+    columns: widths,
+    align: if type(it.align) == array { it.align.map(side => if side == auto { left } else { side }) } else { left },
+    inset: if wraps { roomy } else { cell-inset },
+    table.header(
+      table.hline(stroke: 0.8pt),
+      ..header.map(cell => table.cell(inset: roomy, align(bottom, cell))),
+      table.hline(stroke: 0.4pt),
+    ),
+    ..body.map(table.cell.with(breakable: false)),
+    table.hline(stroke: 0.8pt),
+  )
+}
+
+// Whatever fits on a page floats, so that text fills the gap; a longer table runs on in place.
+#let float-or-break(it) = context {
+  if measure(it, width: text-width).height < text-height {
+    // Nothing may float above the title or the first appendix's heading.
+    let openings = (1, ..query(<start-of-appendices>).map(mark => mark.location().page()))
+    let side = if here().page() in openings { bottom } else { auto }
+    place(side, float: true, clearance: 1.5em, block(width: 100%, it))
+  } else {
+    show figure: set block(breakable: true)
+    show figure.caption: set block(sticky: true)
+    place.flush()
+    it
+  }
+}
+
+#let article(title: none, subtitle: none, abstract: none, keywords: none, body) = {
+  set document(title: title, date: none)
+  set text(font: "Libertinus Serif", size: 10pt, lang: "en", region: "GB")
+  set par(justify: true, leading: 0.56em, spacing: 0.9em)
+  set list(indent: 0.8em)
+  set enum(indent: 0.8em)
+  show link: set text(fill: accent)
+  show ref: set text(fill: accent)
+  show math.equation: set text(size: 0.97em)
+  // Pandoc writes |S| with spaces, which Typst would keep.
+  show math.equation: it => { show "|": math.class.with("normal"); it }
+
+  show heading: set block(above: 1.5em, below: 0.8em)
+  show heading: set par(justify: false)
+  show heading: set text(size: 10.5pt)
+  show heading.where(level: 1): set text(size: 12.5pt)
+  show heading.where(level: 3): set text(size: 10pt, weight: "regular", style: "italic")
+
+  show figure.where(kind: "quarto-float-fig"): float-or-break
+  show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
+  show figure.where(kind: "quarto-float-tbl"): float-or-break
+  show figure.caption: it => block(width: 100%, {
+    set align(left)
+    set text(size: 9pt)
+    set par(leading: 0.48em)
+    strong[#it.supplement #context it.counter.display(it.numbering).] + h(0.5em) + it.body
+  })
+
+  set table(stroke: none)
+  show table: it => if it.columns.all(width => width == auto) {
+    set text(size: 8pt, number-width: "tabular", hyphenate: false)
+    set par(justify: false, leading: 0.45em)
+    ruled-table(it)
+  } else { it }
+
+  show <refs>: set text(size: 9pt)
+  show <refs>: set block(spacing: 0.7em)
+  show <refs>: set par(justify: false, hanging-indent: 1.5em)
+
+  block(below: 1.6em, {
+    set par(justify: false, leading: 0.45em)
+    text(19pt, weight: "bold", title)
+    if subtitle != none { block(above: 1.1em, text(12.5pt, style: "italic", subtitle)) }
+  })
+  if abstract != none {
+    block(stroke: (y: 0.6pt + accent), inset: (y: 1em), width: 100%, below: 1.6em, {
+      set text(size: 9.5pt)
+      block(strong(text(fill: accent)[Abstract]))
+      abstract
+      if keywords != none { block[*Keywords:* #keywords] }
+    })
+  }
+  body
+}

@@ -1,0 +1,49 @@
+"""Find Quarto and run it."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from tools.project import TOOLS, BuildError
+
+# With the first, no font of the machine's can reach the PDF; with the second, no clock.
+REPEATABLE = {"TYPST_IGNORE_SYSTEM_FONTS": "true", "SOURCE_DATE_EPOCH": "0"}
+
+
+def run_quarto(*arguments: str, folder: Path) -> str:
+    """Run Quarto in a folder and return what it printed."""
+    program, settings = _find_quarto()
+    finished = subprocess.run(
+        [program, *arguments],
+        cwd=folder,
+        env=os.environ | settings | REPEATABLE | {"NO_COLOR": "1"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+    if finished.returncode:
+        raise BuildError(finished.stdout.partition("Stack trace:")[0].strip())
+    return finished.stdout.strip()
+
+
+def _find_quarto() -> tuple[Path, dict[str, str]]:
+    if named := os.environ.get("QUARTO"):
+        if not (program := shutil.which(named)):
+            raise BuildError(f"QUARTO is {named}, but there is no such program.")
+        return Path(program).absolute(), {}
+
+    prefix = (TOOLS / "quarto").resolve()
+    if not (prefix / ".installed").exists():
+        raise BuildError("Quarto is not installed. Run make setup, or name your own in QUARTO.")
+    # conda-forge ships Quarto's parts separately; an activated environment would set these.
+    parts = {
+        "QUARTO_DART_SASS": prefix / "bin/sass",
+        "QUARTO_DENO": prefix / "bin/deno",
+        "QUARTO_DENO_DOM": next(prefix.glob("lib/deno_dom.*")),
+        "QUARTO_ESBUILD": prefix / "bin/esbuild",
+        "QUARTO_PANDOC": prefix / "bin/pandoc",
+        "QUARTO_SHARE_PATH": prefix / "share/quarto",
+        "QUARTO_TYPST": prefix / "bin/typst",
+    }
+    return prefix / "bin/quarto", {name: str(path) for name, path in parts.items()}
