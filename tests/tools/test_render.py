@@ -1,0 +1,118 @@
+"""The render stage, through real Quarto, on a toy manuscript."""
+
+import html
+import os
+import re
+import subprocess
+
+import pytest
+from pypdf import PdfReader
+
+PRODUCTS = ("paper/paper.html", "paper/paper.pdf")
+
+
+def render(root, **environment):
+    command = ["tools/python", "-m", "tools.render"]
+    return subprocess.run(
+        command, cwd=root, env=os.environ | environment, capture_output=True, text=True
+    )
+
+
+def contents(root):
+    return {str(path.relative_to(root)) for path in (root / "paper").rglob("*")}
+
+
+def squeezed(text):
+    """Without white space, which the two formats treat differently."""
+    return "".join(text.split())
+
+
+def html_text(root):
+    page = (root / "paper/paper.html").read_text(encoding="utf-8")
+    markup = re.sub(r"<(script|style).*?</\1>", "", page, flags=re.DOTALL)
+    return squeezed(html.unescape(re.sub(r"<[^>]*>", "", markup)))
+
+
+def pdf_text(root):
+    pages = PdfReader(root / "paper/paper.pdf").pages
+    return squeezed("".join(page.extract_text() for page in pages))
+
+
+@pytest.fixture(scope="module")
+def rendered(new_toy_paper):
+    root = new_toy_paper()
+    finished = render(root)
+    assert finished.returncode == 0, finished.stderr
+    return root
+
+
+@pytest.mark.parametrize("read", [html_text, pdf_text])
+def test_both_formats_read_the_same(rendered, read):
+    text = read(rendered)
+    for phrase in (
+        "The error is 37.6%.",
+        "1 Methods",
+        "Fisher (1936) gives Equation 1; see Figure 1, Table 1 and Appendix A.1 of Appendix A.",
+        "It is not supported and n/a.",
+        "Figure 1. A bar.",
+        "Table 1. Rates.",
+        "Annals of Eugenics",
+        "Appendix A Extra",
+        "A.1 Proof",
+        "Back to Section 1, and on to Figure 2.",
+    ):
+        assert squeezed(phrase) in text
+    assert "DRAFT" not in text
+
+
+def test_another_folder_gives_the_same_bytes_and_no_litter(rendered, new_toy_paper):
+    other = new_toy_paper()
+    before = contents(other)
+    render(other)
+    assert contents(other) - before == set(PRODUCTS)
+    for product in PRODUCTS:
+        assert (other / product).read_bytes() == (rendered / product).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("addition", "messages"),
+    [
+        (
+            "@fig-none, @sec-none, @eq-none, [@nobody1999].\n\n![No.](../figures/none.svg)\n\n"
+            "# Again {#sec-methods}\n\nText\n::: {#tbl-glued}\n:::\n",
+            [
+                "@fig-none refers to no label",
+                "@sec-none refers to no label",
+                "@eq-none refers to no label",
+                "@nobody1999 is not in paper/references.bib",
+                "../figures/none.svg is not a file",
+                "../figures/none.svg has no alt text",
+                "#sec-methods is defined twice",
+                "fence was read as text",
+            ],
+        ),
+        (r"$\nosuchcommand{x}$", ["nosuchcommand"]),
+        ("{{< var toy.missing >}}", ["paper/paper.qmd:9", "toy.missing"]),
+    ],
+    ids=["references", "maths", "number"],
+)
+def test_a_fault_fails_plainly_and_leaves_the_old_paper(new_toy_paper, addition, messages):
+    root = new_toy_paper()
+    for product in PRODUCTS:
+        (root / product).write_text("old")
+    before = contents(root)
+    with (root / "paper/paper.qmd").open("a") as manuscript:
+        manuscript.write(f"\n{addition}\n")
+
+    finished = render(root)
+
+    assert finished.returncode == 1
+    assert [message for message in messages if message not in finished.stderr] == []
+    assert "Traceback" not in finished.stderr
+    assert [(root / product).read_text() for product in PRODUCTS] == ["old", "old"]
+    assert contents(root) == before
+
+
+def test_a_misnamed_quarto_is_reported(new_toy_paper):
+    finished = render(new_toy_paper(), QUARTO="no-such-quarto")
+    assert finished.stderr == "QUARTO is no-such-quarto, but there is no such program.\n"
