@@ -50,6 +50,7 @@ mountWidget("explorer", (widget, controls) => {
 
   function tracesOf(name, series, index) {
     const measure = measureMenu.value;
+    const heading = name && `${name}<br>`;
     const color = OKABE_ITO[index % OKABE_ITO.length];
     const x = series.map((cell) => Number(cell.n_total));
     const mcse = series.map((cell) => number(cell[`${measure}_mcse`]));
@@ -64,7 +65,7 @@ mountWidget("explorer", (widget, controls) => {
       line: { color, width: 1.5 },
       marker: { symbol: MARKERS[index % MARKERS.length] },
       hovertemplate:
-        `${name}<br>N = %{x}, n₁ = %{customdata[1]}<br>${MEASURES[measure]} %{y:.4g}` +
+        `${heading}N = %{x}, n₁ = %{customdata[1]}<br>${MEASURES[measure]} %{y:.4g}` +
         "<br>Monte Carlo error %{customdata[0]:.2g}<extra></extra>",
     };
     const limit = number(series[0].bayes_error);
@@ -77,7 +78,7 @@ mountWidget("explorer", (widget, controls) => {
       y: x.map(() => limit),
       mode: "lines",
       line: { color, width: 1, dash: "dash" },
-      hovertemplate: `${name}<br>Bayes error %{y:.4g}<extra></extra>`,
+      hovertemplate: `${heading}Bayes error %{y:.4g}<extra></extra>`,
     };
     return [curve, asymptote];
   }

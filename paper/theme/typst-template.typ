@@ -13,9 +13,8 @@
 #let cell-inset = (x: 0.45em, y: 0.3em)
 
 #let one-word-a-line(body) = {
-  // A space between two words is text; one beside a formula or a link is an element.
   show " ": linebreak()
-  show [ ].func(): linebreak()
+  show math.equation: it => linebreak() + it + linebreak()
   body
 }
 
@@ -29,7 +28,7 @@
     (least + padding, most + padding)
   })
   let columns = array.zip(..limits.chunks(count))
-  (0, 1).map(side => columns.map(column => calc.max(..column.map(pair => pair.at(side)))))
+  (0, 1).map(side => columns.map(column => calc.max(0pt, ..column.map(pair => pair.at(side)))))
 }
 
 // Three rules and no others. Prose and headings wrap, numbers do not, and if that is still too
@@ -51,7 +50,7 @@
     most.map(width => width + calc.min(14pt, (text-width - most.sum()) / count))
   }
   let roomy = (..cell-inset, y: 0.42em)
-  let wraps = most.sum() > 1.5 * text-width
+  let wraps = column-limits(body, count, 0).last().any(width => width > text-width / 2)
   set text(size: shrink * 1em)
   table(
     columns: widths,
@@ -114,6 +113,7 @@
   show table: it => if it.columns.all(width => width == auto) {
     set text(size: 8pt, number-width: "tabular", hyphenate: false)
     set par(justify: false, leading: 0.45em)
+    show math.equation: box
     ruled-table(it)
   } else { it }
 
