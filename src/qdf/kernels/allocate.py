@@ -12,16 +12,8 @@ TIE = 1e-9
 
 
 @helper
-def keep_last(leads: ndarray, lanes: int) -> None:
-    """Turn "group j beat all earlier groups" into "group j won", within the given lanes."""
-    for j in range(len(leads) - 1, 0, -1):
-        leads[j] &= lanes
-        lanes &= ~leads[j]
-    leads[0] = lanes
-
-
-@helper
 def _winners(losses: ndarray, start: int, tile: ndarray, won: ndarray) -> None:
+    """Set bit i of `won[j]` if observation `start + i` goes to group j."""
     fetch(losses, start, tile)
     best = load(tile, 0)
     checksum = best
@@ -30,8 +22,11 @@ def _winners(losses: ndarray, start: int, tile: ndarray, won: ndarray) -> None:
         won[j] = less(loss + TIE, best)
         best = where_less(loss, best, loss, best)
         checksum = checksum + loss
-    defined = less(-np.inf, checksum)  # False for NaN alone.
-    keep_last(won, defined & present(losses.shape[1] - start))
+    undecided = less(-np.inf, checksum) & present(losses.shape[1] - start)  # No NaN lanes.
+    for j in range(len(won) - 1, 0, -1):  # The last group to beat all before it has won.
+        won[j] &= undecided
+        undecided &= ~won[j]
+    won[0] = undecided
 
 
 @kernel

@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-WIDTH = 32
+WIDTH = 16
 
 Lanes = Any  # Exists in compiled code only.
 
@@ -145,14 +145,14 @@ def count_bits(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def leading(_: Any, value: Any, count: Any) -> Any:
-    """The first `count` lanes of `value`, and zero in the others."""
+def leading(_: Any, value: Any, count: Any, rest: Any) -> Any:
+    """The first `count` lanes of `value`, and `rest` in the others."""
 
-    def emit(builder: Any, value: Any, count: Any) -> Any:
+    def emit(builder: Any, value: Any, count: Any, rest: Any) -> Any:
         places = ir.Constant(_floats, [float(place) for place in range(WIDTH)])
-        return builder.select(builder.fcmp_ordered("<", places, count), value, _floats(None))
+        return builder.select(builder.fcmp_ordered("<", places, count), value, rest)
 
-    return _lanes(value, count), _on_vectors(emit)
+    return _lanes(value, count, rest), _on_vectors(emit)
 
 
 @intrinsic

@@ -1,6 +1,7 @@
 """Operations on tiles: a row for each variable, a column for each of `WIDTH` observations."""
 
 import math
+from typing import Any
 
 from numpy import ndarray
 
@@ -51,19 +52,26 @@ def subtract(tile: ndarray, centre: ndarray, out: ndarray) -> None:
 
 
 @helper
-def transformed(tile: ndarray, lower: ndarray, a: int, offset: float) -> Lanes:
-    """Row a of `lower @ tile`, plus the offset, for a lower-triangular matrix."""
-    value = spread(offset)
-    for b in range(a + 1):
-        value = fma(lower[a, b], load(tile, b), value)
-    return value
+def transformed(tile: ndarray, lower: ndarray, a: int, b: int, offsets: Any) -> tuple[Lanes, Lanes]:
+    """Rows a and b of `lower @ tile` plus their offsets, for a triangular matrix and a <= b <= a + 1.
+
+    Two rows at once halve the loads and keep the multipliers busy.
+    """
+    first, second = spread(offsets[0]), spread(offsets[1])
+    for c in range(b + 1):
+        x = load(tile, c)
+        first, second = fma(lower[a, c], x, first), fma(lower[b, c], x, second)
+    return first, second
 
 
 @helper
 def transform(tile: ndarray, lower: ndarray, out: ndarray) -> None:
     """`out = lower @ tile`. Working from the last row up lets `out` be the tile itself."""
-    for a in range(len(lower) - 1, -1, -1):
-        store(out, a, transformed(tile, lower, a, 0.0))
+    for b in range(len(lower) - 1, -1, -2):
+        a = max(b - 1, 0)
+        first, second = transformed(tile, lower, a, b, (0.0, 0.0))
+        store(out, a, first)
+        store(out, b, second)
 
 
 @helper

@@ -112,7 +112,7 @@ class Design(Keys):
 
     seed: Annotated[int, BeforeValidator(_not_boolean), Field(ge=0)] = 1
     replicates: Annotated[int, BeforeValidator(_not_boolean), Field(ge=2)] = 10_000
-    bayes_tolerance: float = Field(2e-5, ge=1e-6, le=0.1)
+    bayes_tolerance: float = Field(5e-5, ge=1e-6, le=0.1)
     populations: tuple[Population, ...] = Field((), min_length=2, max_length=MAX_GROUPS)
     structure: Levels[Annotated[str, _one_of(STRUCTURES)]] = ("correlated", "uncorrelated")
     p: Levels[Annotated[int, Field(ge=1, le=MAX_VARIABLES)]] = (4, 6, 8)

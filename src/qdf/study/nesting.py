@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from qdf.kernels.nested import Nest
-from qdf.rules.rule import penalties
+from qdf.kernels.nested_fits import Nest
 from qdf.study.cells import Cell, Study
 from qdf.study.sampling import Placement, placement
 
@@ -62,12 +61,11 @@ def _family(study: Study, members: list[int], largest: Placement, starts: ndarra
     nest = Nest(
         roots=largest.roots,
         directions=largest.directions,
-        starts=starts[: sizes.shape[1]],
+        starts=tuple(starts[: sizes.shape[1]].tolist()),
         levels=levels,
         deltas=deltas,
         fit_groups=fits[:, 0].copy(),
         fit_sizes=fits[:, 1].copy(),
         designs=fit_of.reshape(sizes.shape),
-        penalties=penalties(sizes / sizes.sum(axis=1, keepdims=True)),
     )
     return Family(nest, np.array(members), (designs.ravel(), level_of, delta_of))

@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from charset_normalizer import from_bytes
 from pydantic import ValidationError
@@ -11,15 +11,22 @@ from ruamel.yaml import YAML, YAMLError
 
 from qdf.errors import InputError
 from qdf.study.cells import Study, expand
-from qdf.study.design import Population, schema
+from qdf.study.design import Keys, Population, schema
 from qdf.study.feasibility import check_cells, check_populations
 from qdf.study.size import measure
 
 MAX_FILE_BYTES = 5_000_000
 
+Model = TypeVar("Model", bound=Keys)
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    """The file's keys, by YAML 1.2, in which an unquoted 1:2:3 is text."""
+
+def read_study(path: Path | None, block: str | None = None) -> Study:
+    """The study in a file, or in one named block of it. With no file, the published one."""
+    return checked_study(read_keys(path, block) if path else {})
+
+
+def read_keys(path: Path, block: str | None = None) -> dict[str, Any]:
+    """The keys of a file or block, by YAML 1.2, in which an unquoted 1:2:3 is text."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Is it a study file?")
     try:
@@ -28,19 +35,24 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold lines of `key: value`, such as `replicates: 1000`.")
-    return content
+    if block is not None and not isinstance(content.get(block), dict):
+        raise InputError(f"{path} has no block named {block}.")
+    return content if block is None else content[block]
 
 
-def checked_study(block: dict[str, Any]) -> Study:
-    """The study that a block of keys describes, if it can run."""
-    model = schema()
+def validated(model: type[Model], keys: dict[str, Any]) -> Model:
     try:
-        design = model.model_validate(block)
+        return model.model_validate(keys)
     except ValidationError as error:
         problems = {}  # The first for each key: later ones follow from it.
         for problem in reversed(error.errors()):
             problems[problem["loc"][:1]] = _explain(problem, list(model.model_fields))
         raise InputError("\n".join(reversed(problems.values()))) from None
+
+
+def checked_study(keys: dict[str, Any]) -> Study:
+    """The study that the keys describe, if it can run."""
+    design = validated(schema(), keys)
     check_populations(design)
     study = expand(design)
     measure(study)

@@ -71,7 +71,8 @@ class Simulation:
         counts, accurate = nested_confusion(np.ascontiguousarray(draws.values[:, :p]), family.nest)
         by_cell = counts.transpose(0, 1, 5, 2, 3, 4)[..., *family.places]
         records["counts"][:, :g, :g, self.layout.columns[family.cells]] = by_cell
-        doubtful = ~accurate[:, *family.places[:2]]
+        designs, levels, _ = family.places
+        doubtful = ~accurate[:, family.nest.designs].all(axis=2)[:, designs, levels]
         for place in np.flatnonzero(doubtful.any(axis=0)):
             c, members = family.cells[place], np.flatnonzero(doubtful[:, place])
             cell = self.study.cells[c]
@@ -127,11 +128,3 @@ class Simulation:
         for c in members:
             parts[key(self.study.cells[c])].append(c)
         return list(parts.values())
-
-
-def training_sample(study: Study, cell: Cell, replicate: int) -> list[ndarray]:
-    """One replicate's cases, as an (n_k, p) array for each group, in the user's variable order."""
-    streams = Streams(study.design.seed, replicate, replicate + 1).at("training")
-    draws = Draws(streams, cell.distribution, cell.p, cell.sizes, cell.autocorrelation)
-    groups = draws.observations(study.populations(cell), cell.delta, cell.sizes)
-    return [rows[0, ::-1].T for rows in groups]

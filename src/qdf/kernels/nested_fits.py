@@ -1,0 +1,96 @@
+"""Fitting every group at every size of a nest, in one pass over its draws.
+
+A smaller sample is a prefix of a larger one, so running sums give them all. Fewer variables are a
+prefix of more, and so are the rows of the whitener. A *fit* is one group at one size; a *design*
+picks a fit for each group; a *level* is a number of variables.
+"""
+
+from typing import NamedTuple
+
+from numpy import ndarray
+
+from qdf.kernels.compiler import helper
+from qdf.kernels.factor import baseline, whiten, whitened_difference
+from qdf.kernels.lanes import WIDTH, fma, leading, load, spread, store, total
+from qdf.kernels.tiles import fetch, transform
+
+
+class Nest(NamedTuple):
+    """Cells to compute: every design, at every level and separation."""
+
+    roots: ndarray  # (g, p, p): lower-triangular roots of the covariances
+    directions: ndarray  # (g, p): the means at δ = 1
+    starts: tuple[int, ...]  # Where each group's draws begin. A tuple fixes g at compile time.
+    levels: ndarray  # ascending
+    deltas: ndarray
+    fit_groups: ndarray  # (fits,), ascending
+    fit_sizes: ndarray  # (fits,), ascending within a group
+    designs: ndarray  # (designs, g): indices of fits
+
+
+class Fits(NamedTuple):
+    """One replicate's observations and fits, and the room to compute them."""
+
+    tiles: ndarray  # (tiles, p, WIDTH): the observations less their population means
+    whiteners: ndarray  # (fits, p, p): of the covariances
+    offsets: ndarray  # (fits, p): the whitened position of the population mean
+    baselines: ndarray  # (fits, levels)
+    accurate: ndarray  # (fits, levels)
+    sums: ndarray  # (p (p + 3) / 2, WIDTH)
+    scratch: ndarray  # (p + 2, p), zero at first
+
+
+@helper
+def fit_all(draws: ndarray, nest: Nest, fits: Fits) -> None:
+    """Give the draws their covariances, tile by tile, and take each fit on the way."""
+    mean, origin, covariance = fits.scratch[0], fits.scratch[1], fits.scratch[2:]
+    t = 0
+    for f in range(len(nest.fit_sizes)):
+        k, size = nest.fit_groups[f], nest.fit_sizes[f]
+        first = nest.starts[k] // WIDTH
+        if f == 0 or k != nest.fit_groups[f - 1]:
+            t = first - 1
+            for place in range(len(fits.sums)):
+                store(fits.sums, place, spread(0.0))
+        while t < first + size // WIDTH:
+            if t >= first:
+                _accumulate(fits.tiles[t], fits.sums)
+            t += 1
+            fetch(draws, t * WIDTH, fits.tiles[t])
+            transform(fits.tiles[t], nest.roots[k], fits.tiles[t])
+        _moments(fits.sums, fits.tiles[t], size, mean, covariance)
+        accurate = whiten(covariance, fits.whiteners[f])
+        whitened_difference(fits.whiteners[f], origin, mean, fits.offsets[f])
+        for level in range(len(nest.levels)):
+            fits.baselines[f, level] = baseline(fits.whiteners[f], nest.levels[level], 1.0)
+            fits.accurate[f, level] = accurate >= nest.levels[level]
+
+
+@helper
+def _accumulate(tile: ndarray, sums: ndarray) -> None:
+    """Add the tile to running sums of each variable and of each product of two."""
+    place = 0
+    for a in range(len(tile)):
+        x = load(tile, a)
+        store(sums, place, load(sums, place) + x)
+        for b in range(a + 1):
+            place += 1
+            store(sums, place, fma(x, load(tile, b), load(sums, place)))
+        place += 1
+
+
+@helper
+def _moments(sums: ndarray, tile: ndarray, size: int, mean: ndarray, covariance: ndarray) -> None:
+    """Mean and covariance of the whole tiles in `sums` and the start of the next tile.
+
+    The values are centred on the population mean, so raw moments lose no precision.
+    """
+    place = 0
+    for a in range(len(tile)):
+        x = leading(load(tile, a), size % WIDTH, 0.0)
+        mean[a] = total(load(sums, place) + x) / size
+        for b in range(a + 1):
+            place += 1
+            product = total(fma(x, load(tile, b), load(sums, place)))
+            covariance[a, b] = (product - size * mean[a] * mean[b]) / (size - 1)
+        place += 1

@@ -1,0 +1,1 @@
+"""One module for each subject's figures, all in one style."""

@@ -1,0 +1,106 @@
+"""Looking things up in the summary tables."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+# The columns that identify a cell. Those of the published design come first.
+PUBLISHED = ("structure", "p", "ratio", "n1", "delta")
+_FIRST_RESULT = "n_total"
+
+# A difference counts as real beyond this many Monte Carlo standard errors.
+Z = 3.0
+
+
+class MissingCells(LookupError):
+    """The design does not include what was asked for."""
+
+
+def select(table: pd.DataFrame, **levels: Any) -> pd.DataFrame:
+    """The rows at the given levels. A list means any of its members."""
+    if absent := levels.keys() - set(table.columns):
+        raise MissingCells(f"no column {min(absent)}")
+    for column, level in levels.items():
+        table = table[table[column].isin(level if isinstance(level, list) else [level])]
+    if table.empty:
+        raise MissingCells(f"no cell with {levels}")
+    return table
+
+
+def one(table: pd.DataFrame, **levels: Any) -> pd.Series:
+    """The only row at the given levels."""
+    rows = select(table, **levels)
+    if len(rows) > 1:
+        raise MissingCells(f"no single cell with {levels}")
+    return rows.iloc[0]
+
+
+def levels(table: pd.DataFrame, column: str) -> list[Any]:
+    """A column's values: numbers ascending, and names in the design's order."""
+    values = table[column].dropna().drop_duplicates()
+    return (values.sort_values() if pd.api.types.is_numeric_dtype(values) else values).tolist()
+
+
+def factors(cells: pd.DataFrame) -> list[str]:
+    return list(cells.columns[1 : cells.columns.get_loc(_FIRST_RESULT)])
+
+
+@dataclass(frozen=True, eq=False)
+class StudyTables:
+    cells: pd.DataFrame
+    contrasts: pd.DataFrame
+
+    def varying(self, *names: str) -> "StudyTables":
+        """The cells in which every other factor has its first level."""
+        cells = self.cells
+        for factor in factors(cells):
+            values = cells[factor].dropna()
+            if factor not in names and len(values):
+                cells = cells[cells[factor].isna() | (cells[factor] == values.iloc[0])]
+        return StudyTables(cells, self.contrasts)
+
+    def differences(self, factor: str, measure: str = "error", **where: Any) -> pd.DataFrame:
+        """Paired differences `second` - `first` between levels of one factor, in either order.
+
+        The result has `first`, `second`, `difference`, `mcse` and the second cell's columns, and
+        `where` selects on any of them. Each level is paired with its neighbours and the first.
+        """
+        pairs = select(self.contrasts, factor=factor)
+        forward = pd.DataFrame(
+            {"from": pairs["first"], "cell": pairs["second"], "difference": pairs[measure]}
+        ).assign(mcse=pairs[f"{measure}_mcse"])
+        backward = forward.assign(
+            **{
+                "from": forward["cell"],
+                "cell": forward["from"],
+                "difference": -forward["difference"],
+            }
+        )
+        starts = self.cells[["cell", factor]].set_axis(["from", "first"], axis=1)
+        table = pd.concat([forward, backward]).merge(starts, on="from").merge(self.cells, on="cell")
+        return select(table.assign(second=table[factor]).sort_values(["cell", "from"]), **where)
+
+    def steps(self, factor: str, measure: str = "error", **where: Any) -> pd.DataFrame:
+        """The `differences` from each level of a numeric factor to the next higher one."""
+        order = levels(self.cells, factor)
+        table = self.differences(factor, measure, **where)
+        following = table["first"].map(dict(zip(order, order[1:], strict=False)))
+        return select(table[table["second"] == following])
+
+
+class Results:
+    """The folder of tables that the pipeline wrote."""
+
+    def __init__(self, folder: Path) -> None:
+        self.table = cache(lambda name: pd.read_csv(folder / f"{name}.csv"))
+
+    def study(self, name: str, *varying: str) -> StudyTables:
+        """A study along the named factors, with any other that the design varies held fixed."""
+        return StudyTables(self.table(name), self.table(f"{name}_contrasts")).varying(*varying)
+
+    @property
+    def replication(self) -> StudyTables:
+        return self.study("replication", *PUBLISHED)

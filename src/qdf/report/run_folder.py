@@ -1,0 +1,129 @@
+"""`qdf run`: one study's counts, tables and figures in a folder."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from hashlib import file_digest
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from qdf.errors import InputError
+from qdf.files import write_table, write_text
+from qdf.report.published_tables import STRUCTURES, published_table
+from qdf.report.results import PUBLISHED, factors
+from qdf.study.cells import Study
+from qdf.study.running import exclusive, simulate
+from qdf.study.summary import CONTRAST_DIGITS, summarise
+
+FORMAT = 1
+WORK = ".qdf"  # Everything under this name is the program's own.
+
+
+def run_into(
+    out: Path, study: Study, workers: int | None, scheduler: str | None, *, figures: bool
+) -> str:
+    """Run the study, and say what was written."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out: {out} is a file. Name a folder.")
+    work = out / WORK
+    with exclusive(work):
+        _refuse_to_replace(out, ["summary.csv", "contrasts.csv", "run.json"])
+        computed = simulate(study, work / "counts.npy", work / "checkpoints", workers, scheduler)
+        cells, contrasts = summarise(study, work / "counts.npy", workers)
+        writers: dict[str, Callable[[Path], None]] = {
+            "summary.csv": partial(write_table, table=cells),
+            "contrasts.csv": partial(write_table, table=contrasts, digits=CONTRAST_DIGITS),
+            "run.json": partial(write_text, text=_provenance(study)),
+        }
+        if _has_published_shape(cells):
+            for name, structure in STRUCTURES.items():
+                writers[f"{name}.csv"] = partial(
+                    write_table, table=published_table(cells, structure)
+                )
+        if figures:
+            writers |= _figure_writers(cells)
+        _publish(out, writers)
+    replicates, undefined = study.design.replicates, cells["undefined_replicates"]
+    message = (
+        f"{len(cells):,} cells of {replicates:,} replicates ({computed:,} computed, "
+        f"{replicates - computed:,} reused). Wrote {out / 'summary.csv'} and {len(writers) - 1} more files."
+    )
+    if undefined.any():
+        message += (
+            f"\nThe rule was undefined in {undefined.sum():,} replicates of "
+            f"{(undefined > 0).sum():,} cells: see the column undefined_replicates."
+        )
+    return message
+
+
+def _has_published_shape(cells: pd.DataFrame) -> bool:
+    """Whether Figures 1-12 and Tables 1-2 can show the study."""
+    varying = {name for name in factors(cells) if cells[name].nunique() > 1}
+    return varying == set(PUBLISHED) and set(cells["structure"]) == set(STRUCTURES.values())
+
+
+def _figure_writers(cells: pd.DataFrame) -> dict[str, Callable[[Path], None]]:
+    from qdf.report.figures.general import general_figures
+    from qdf.report.figures.published import PLANS, published_figure
+    from qdf.report.figures.style import save
+
+    drawings: dict[str, Any] = general_figures(cells)
+    if _has_published_shape(cells):
+        drawings = {name: partial(published_figure, plan, cells) for name, plan in PLANS.items()}
+    return {f"figures/{name}.svg": partial(save, draw) for name, draw in drawings.items()}
+
+
+def _provenance(study: Study) -> str:
+    versions = {name: version(name) for name in ("qdf", "numpy", "scipy", "numba")}
+    design = study.design.model_dump(
+        mode="json",
+        exclude_unset=bool(study.explicit),
+        exclude=None if study.explicit else {"populations"},
+    )
+    return json.dumps({"format": FORMAT, "study": design, "versions": versions}, indent=1) + "\n"
+
+
+def _publish(out: Path, writers: dict[str, Callable[[Path], None]]) -> None:
+    """Write everything aside and then move it in, removing what an earlier design left."""
+    staging = out / WORK / "staging"
+    for name, write in writers.items():
+        write(staging / name)
+    fresh = {f"{_digest(staging / name)} {name}" for name in writers}
+    _refuse_to_replace(out, list(writers))
+    earlier = _ledger(out)
+    # Both are listed while files move, so that a run killed here still knows its own files.
+    write_text(out / WORK / "written", "\n".join(sorted(earlier | fresh)))
+    for name in {entry.partition(" ")[2] for entry in earlier} - writers.keys():
+        if _is_ours(out, name):
+            (out / name).unlink()
+    for name in writers:
+        (out / name).parent.mkdir(exist_ok=True)
+        (staging / name).replace(out / name)
+    write_text(out / WORK / "written", "\n".join(sorted(fresh)))
+
+
+def _refuse_to_replace(out: Path, names: list[str]) -> None:
+    for name in names:
+        if (out / name).exists() and not _is_ours(out, name):
+            raise InputError(
+                f"{out / name} is not as qdf run left it, and would be overwritten. "
+                "Move it away, or choose another --out."
+            )
+
+
+def _is_ours(out: Path, name: str) -> bool:
+    return (out / name).is_file() and f"{_digest(out / name)} {name}" in _ledger(out)
+
+
+def _ledger(out: Path) -> set[str]:
+    """The digest and name of each file that the last run wrote."""
+    path = out / WORK / "written"
+    return set(path.read_text(errors="replace").splitlines()) if path.exists() else set()
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()

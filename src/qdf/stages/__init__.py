@@ -1,0 +1,1 @@
+"""The commands of dvc.yaml, one module each, so that a stage depends only on what it runs."""

@@ -1,0 +1,12 @@
+"""Where the pipeline's files are, from the project's root."""
+
+from pathlib import Path
+
+PARAMS = Path("params.yaml")
+RAW = Path("data/raw")
+TABLES = Path("data/tables")
+METRICS = Path("data/metrics.json")
+FIGURES = Path("figures")
+GENERATED = Path("paper/generated")
+# Not among any stage's outputs, which DVC deletes before it runs the stage.
+CHECKPOINTS = Path(".cache/checkpoints")

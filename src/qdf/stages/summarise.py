@@ -1,0 +1,16 @@
+"""data/raw/NAME.npy -> data/tables/NAME.csv and NAME_contrasts.csv."""
+
+import sys
+
+from qdf.console import plain_errors
+from qdf.files import write_table
+from qdf.stages.paths import PARAMS, RAW, TABLES
+from qdf.study.reading import read_study
+from qdf.study.summary import CONTRAST_DIGITS, summarise
+
+if __name__ == "__main__":
+    name = sys.argv[1]
+    with plain_errors():
+        cells, contrasts = summarise(read_study(PARAMS, name), RAW / f"{name}.npy")
+        write_table(TABLES / f"{name}.csv", cells)
+        write_table(TABLES / f"{name}_contrasts.csv", contrasts, CONTRAST_DIGITS)

@@ -1,0 +1,123 @@
+"""Statistics over replicates, with Monte Carlo errors by the delta method.
+
+Each statistic is a function of means. Its *influence* is its first-order change per replicate, so
+the sum of squared influences estimates its Monte Carlo variance, and that of the difference of two
+cells' influences estimates the variance of their paired difference.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from qdf.study.outcomes import Counts, Outcomes
+
+Z_95 = 1.959963984540054
+
+Arrays = dict[str, ndarray]
+
+
+class Summary(NamedTuple):
+    replicates: ndarray
+    values: Arrays  # By statistic, over cells.
+    errors: Arrays
+    difference_errors: Arrays  # By statistic, over pairs.
+
+
+def summarise_cells(counts: Counts, pairs: ndarray, workers: int) -> Summary:
+    """Each cell's statistics, and the errors of the differences within (pairs, 2) of cells."""
+
+    def sums(o: Outcomes) -> Arrays:
+        parts = o._asdict() | {"square": o.error**2}
+        return {name: part.sum(axis=0) for name, part in parts.items()}
+
+    totals = _total(counts, sums, workers)
+    n = totals["defined"]
+    error, balanced, group_sd, noise = (
+        totals[name] / n for name in ("error", "balanced_error", "group_sd", "noise")
+    )
+    raw_variance = np.maximum(totals["square"] / n - error**2, 0)
+    sd = np.sqrt(np.maximum(raw_variance * n / np.where(n > 1, n - 1, np.nan) - noise, 0))
+    values = {
+        "error": error,
+        "sd": sd,
+        "cv": sd / error,
+        "balanced_error": balanced,
+        "group_sd": group_sd,
+        "group_cv": group_sd / balanced,
+    }
+    scale = 1 / np.sqrt(n * (n - 1.0))
+
+    def squares(o: Outcomes) -> Arrays:
+        weight = o.defined * scale
+        i = {
+            name: (getattr(o, name) - values[name]) * weight for name in values if name in o._fields
+        }
+        variance = ((o.error - error) ** 2 - raw_variance - (o.noise - noise)) * weight
+        i["sd"] = variance * np.where(raw_variance > 0, 1 / (2 * np.where(sd > 0, sd, np.nan)), 0)
+        i["cv"] = (i["sd"] - values["cv"] * i["error"]) / error
+        i["group_cv"] = (i["group_sd"] - values["group_cv"] * i["balanced_error"]) / balanced
+        return {name: _squares(influence, pairs) for name, influence in i.items()}
+
+    errors = {name: np.sqrt(total) for name, total in _total(counts, squares, workers).items()}
+    return Summary(
+        n,
+        values | {"skipped_resamples": totals["skipped"] / counts.replicates},
+        {name: errors[name][: len(n)] for name in values},
+        {name: errors[name][len(n) :] for name in values},
+    )
+
+
+def _squares(influence: ndarray, pairs: ndarray) -> ndarray:
+    """Sums of squares for each cell, then for each pair's difference."""
+    by_cell = np.ascontiguousarray(influence.T)
+    differences = by_cell[pairs[:, 0]]
+    differences -= by_cell[pairs[:, 1]]
+    return np.concatenate([np.vecdot(by_cell, by_cell), np.vecdot(differences, differences)])
+
+
+def compare_with_truth(counts: Counts, pairs: ndarray, workers: int) -> Arrays:
+    """Bias, RMSE and coverage for (pairs, 2) of an estimator's cell and the `actual` cell.
+
+    Coverage is that of the usual 95% binomial interval, estimate ± 1.96 √(estimate (1 - estimate) / N).
+    """
+    estimated, true = pairs.T
+    cases = counts.layout.sizes.sum(axis=0)[estimated]
+
+    def sums(o: Outcomes) -> Arrays:
+        both = o.defined[:, estimated] & o.defined[:, true]
+        estimate = o.error[:, estimated]
+        miss = estimate - o.error[:, true]
+        parts = {
+            "bias": miss,
+            "mse": miss**2 - o.noise[:, true],
+            "coverage": np.abs(miss) <= Z_95 * np.sqrt(estimate * (1 - estimate) / cases),
+        }
+        powers = {name: np.stack([x**0, x, x * x]) * both for name, x in parts.items()}
+        return {name: power.sum(axis=1) for name, power in powers.items()}
+
+    result = {}
+    for name, (n, total, square) in _total(counts, sums, workers).items():
+        result[name] = total / n
+        result[f"{name}_mcse"] = np.sqrt(np.maximum(square / n - (total / n) ** 2, 0) / (n - 1))
+    result["rmse"] = np.sqrt(np.maximum(result.pop("mse"), 0))
+    result["rmse_mcse"] = result.pop("mse_mcse") / (
+        2 * np.where(result["rmse"], result["rmse"], np.nan)
+    )
+    return result
+
+
+def _total(counts: Counts, sums: Callable[[Outcomes], Arrays], workers: int) -> Arrays:
+    """Add up `sums` over the batches, in order, so that rounding never depends on the workers."""
+
+    def batch(span: range) -> Arrays:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return sums(counts.outcomes(span))
+
+    totals: Arrays = {}
+    with ThreadPoolExecutor(workers) as pool:
+        for part in pool.map(batch, counts.batches()):
+            totals = {name: totals.get(name, 0) + value for name, value in part.items()}
+    return totals

@@ -1,0 +1,84 @@
+"""Bayes errors over the whole admissible range of the covariance and the direction of the shift."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from qdf.study.design import Keys, Levels
+from qdf.study.workers import available_cores
+from qdf.theory.bayes import bayes_error
+from qdf.theory.populations import lowest_covariance, published_family
+
+GROUPS = 3
+
+
+class Sweep(Keys):
+    """Covariances are the multiples of 1 / `steps` and of the lower bound / `negative_steps`."""
+
+    p: Levels[Annotated[int, Field(ge=2, le=20)]]
+    delta: Levels[Annotated[float, Field(gt=0, le=100)]]
+    shift: Levels[Annotated[float, Field(ge=-100, le=100)]]
+    steps: int = Field(ge=2, le=200)
+    negative_steps: int = Field(ge=2, le=200)
+    bayes_tolerance: float = Field(ge=1e-6, le=0.1)
+
+    def covariances(self, p: int) -> list[float]:
+        negative = lowest_covariance(p) * np.arange(self.negative_steps - 1, 0, -1)
+        return [*negative / self.negative_steps, *np.arange(self.steps) / self.steps]
+
+
+def sweep(design: Sweep) -> pd.DataFrame:
+    """A row for each setting: its Bayes error, and the two steps that lead there from covariance 0."""
+    settings = [
+        (p, delta, shift, covariance)
+        for p, delta, shift in product(design.p, design.delta, design.shift)
+        for covariance in design.covariances(p)
+    ]
+    with ThreadPoolExecutor(available_cores()) as pool:
+        rows = pool.map(lambda setting: _limits(*setting, design.bayes_tolerance), settings)
+        return pd.DataFrame(list(rows))
+
+
+def _limits(
+    p: int, delta: float, shift: float, covariance: float, tolerance: float
+) -> dict[str, float]:
+    """Bayes errors with neither, either and both of the changes that the covariance brings.
+
+    All the matrices share their eigenvectors, and whitening by their mean splits a setting in two:
+    the *distance*, which is the whitened shift, and the *spread*, which is the whitened matrices.
+    """
+    mean_shifts, spreads = {}, {}
+    for name, structure in (("without", "uncorrelated"), ("with", "correlated")):
+        populations = published_family(structure, GROUPS, p, covariance, shift)
+        values, vectors = np.linalg.eigh(populations.covariances.mean(axis=0))
+        whitener = vectors / np.sqrt(values) @ vectors.T
+        mean_shifts[name] = delta * populations.directions @ whitener
+        spreads[name] = whitener @ populations.covariances @ whitener
+    results = {
+        column: bayes_error(mean_shifts[distance], spreads[spread], tolerance=tolerance)
+        for column, distance, spread in [
+            ("uncorrelated_error", "without", "without"),
+            ("distance_only_error", "with", "without"),
+            ("spread_only_error", "without", "with"),
+            ("correlated_error", "with", "with"),
+        ]
+    }
+    neither, distance, spread, both = map(float, results.values())
+    return {
+        "p": p,
+        "delta": delta,
+        "shift": shift,
+        "covariance": covariance,
+        "uncorrelated_distance": float(np.linalg.norm(mean_shifts["without"][1])),
+        "correlated_distance": float(np.linalg.norm(mean_shifts["with"][1])),
+        **{column: float(result) for column, result in results.items()},
+        "benefit": neither - both,
+        # Each share is its effect averaged over the two orders in which the changes can be made.
+        "distance_benefit": (neither - distance + spread - both) / 2,
+        "spread_benefit": (neither - spread + distance - both) / 2,
+        "benefit_uncertainty": 2 * max(result.uncertainty for result in results.values()),
+    }

@@ -1,0 +1,97 @@
+"""Where tasks run: on this machine's threads, or on a Dask cluster."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from numpy import ndarray
+from threadpoolctl import threadpool_limits
+
+from qdf.errors import InputError
+from qdf.study.cells import Study, expand
+from qdf.study.checkpoints import code_version
+from qdf.study.design import schema
+from qdf.study.simulation import Simulation
+
+CONNECT_SECONDS = 15
+
+
+def available_cores() -> int:
+    """The cores that this process may use, which a batch system may have restricted."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pool(NamedTuple):
+    submit: Callable[[range], Future[ndarray]]
+    capacity: Callable[[], int]
+
+    def results(self, spans: Iterable[range]) -> Iterator[tuple[range, ndarray]]:
+        """Each span's records as they finish. Few are in flight, so memory stays bounded."""
+        waiting = iter(spans)
+        running: dict[Future[ndarray], range] = {}
+        while True:
+            room = max(2 * self.capacity() - len(running), 0)
+            running |= {self.submit(span): span for span in islice(waiting, room)}
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+
+
+@contextmanager
+def threads(study: Study, workers: int) -> Iterator[Pool]:
+    simulation = Simulation(study)
+    executor = ThreadPoolExecutor(workers)
+    with threadpool_limits(1):
+        try:
+            yield Pool(
+                lambda span: executor.submit(simulation, span.start, span.stop), lambda: workers
+            )
+        finally:
+            executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def cluster(study: Study, scheduler: str) -> Iterator[Pool]:
+    try:
+        from distributed import Client
+    except ModuleNotFoundError:
+        raise InputError("--scheduler needs Dask. Install qdf with its extra: .[dask]") from None
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"--scheduler: cannot reach {scheduler} ({error}). Start `dask scheduler` and give "
+            "the address that it prints."
+        ) from None
+    design = study.design.model_dump_json(exclude_unset=True)
+    with client:
+        executor = client.get_executor(pure=False)
+        try:
+            yield Pool(
+                lambda span: executor.submit(
+                    _remote, design, code_version(), span.start, span.stop
+                ),
+                lambda: max(sum(client.nthreads().values()), 1),
+            )
+        finally:
+            executor.shutdown(wait=False)
+
+
+def _remote(design: str, version: str, start: int, stop: int) -> ndarray:
+    if version != code_version():
+        raise InputError(
+            "--scheduler: a worker has another version of qdf, NumPy or Numba. "
+            "Start the workers from this environment."
+        )
+    return _simulation(design)(start, stop)
+
+
+@lru_cache(maxsize=4)
+def _simulation(design: str) -> Simulation:
+    threadpool_limits(1)  # As on local threads: a parallel BLAS may round differently.
+    return Simulation(expand(schema().model_validate_json(design)))
