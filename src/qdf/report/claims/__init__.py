@@ -1,0 +1,1 @@
+"""The sources' statements and quoted numbers, judged against our tables."""
