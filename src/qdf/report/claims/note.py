@@ -90,9 +90,9 @@ def _special_case(t: Tables) -> Finding:
     covariate = _examples(t, example="special_case", rule="covariate")
     rows = _examples(t, example="special_case", rule="optimal").query("rho != 0")
     detail = (
-        f"the LDF's error is at most {percent(rows['error'].max())} against "
-        f"{percent(rows['first_variate_error'].max())} at ρ = 0, but a rule that treats x₂ as a "
-        f"pure covariate reaches {percent(covariate['error'].max())}"
+        f"the LDF's error is {percent(rows['first_variate_error'].max())} at ρ = 0 and at most "
+        f"{percent(rows['error'].max())} elsewhere; a rule that treats x₂ as a pure covariate "
+        f"reaches {percent(covariate['error'].max())}"
     )
     return exact((rows["error"] > rows["first_variate_error"] + _ROUNDING).to_numpy(), detail)
 
@@ -138,7 +138,7 @@ CLAIMS = (
     Claim(
         "N4",
         "Threshold for positive ρ",
-        "Note, second conclusion; Background, citing Mardia et al.",
+        "Note, second conclusion; Background, citing Mardia and colleagues",
         "A positive correlation helps above 2f/(1 + f²) and harms below it.",
         "direction",
         _threshold,
