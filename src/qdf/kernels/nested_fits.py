@@ -12,14 +12,19 @@ from numpy import ndarray
 from qdf.kernels.compiler import helper
 from qdf.kernels.factor import baseline, whiten, whitened_difference
 from qdf.kernels.lanes import WIDTH, fma, leading, load, spread, store, total
-from qdf.kernels.tiles import fetch, transform
+from qdf.kernels.tiles import fetch
 
 
 class Nest(NamedTuple):
-    """Cells to compute: every design, at every level and separation."""
+    """Cells to compute: every design, at every level and separation, for m sets of populations.
 
-    roots: ndarray  # (g, p, p): lower-triangular roots of the covariances
-    directions: ndarray  # (g, p): the means at δ = 1
+    The fits see standardised draws z, whatever the populations. In the standardised coordinates of
+    population j, a draw z from population k lies at `maps[m, k, j] @ z + δ shifts[m, k, j]`.
+    """
+
+    maps: ndarray  # (m, g, g, p, p), lower-triangular
+    shifts: ndarray  # (m, g, g, p)
+    log_dets: ndarray  # (m, g, p): each population's ln|Σ| over its first 1, 2, ... variables
     starts: tuple[int, ...]  # Where each group's draws begin. A tuple fixes g at compile time.
     levels: ndarray  # ascending
     deltas: ndarray
@@ -31,7 +36,7 @@ class Nest(NamedTuple):
 class Fits(NamedTuple):
     """One replicate's observations and fits, and the room to compute them."""
 
-    tiles: ndarray  # (tiles, p, WIDTH): the observations less their population means
+    tiles: ndarray  # (tiles, p, WIDTH): the draws
     whiteners: ndarray  # (fits, p, p): of the covariances
     offsets: ndarray  # (fits, p): the whitened position of the population mean
     baselines: ndarray  # (fits, levels)
@@ -42,7 +47,7 @@ class Fits(NamedTuple):
 
 @helper
 def fit_all(draws: ndarray, nest: Nest, fits: Fits) -> None:
-    """Give the draws their covariances, tile by tile, and take each fit on the way."""
+    """Cut the draws into tiles, and take each fit on the way."""
     mean, origin, covariance = fits.scratch[0], fits.scratch[1], fits.scratch[2:]
     t = 0
     for f in range(len(nest.fit_sizes)):
@@ -57,7 +62,6 @@ def fit_all(draws: ndarray, nest: Nest, fits: Fits) -> None:
                 _accumulate(fits.tiles[t], fits.sums)
             t += 1
             fetch(draws, t * WIDTH, fits.tiles[t])
-            transform(fits.tiles[t], nest.roots[k], fits.tiles[t])
         _moments(fits.sums, fits.tiles[t], size, mean, covariance)
         accurate = whiten(covariance, fits.whiteners[f])
         whitened_difference(fits.whiteners[f], origin, mean, fits.offsets[f])
@@ -83,7 +87,7 @@ def _accumulate(tile: ndarray, sums: ndarray) -> None:
 def _moments(sums: ndarray, tile: ndarray, size: int, mean: ndarray, covariance: ndarray) -> None:
     """Mean and covariance of the whole tiles in `sums` and the start of the next tile.
 
-    The values are centred on the population mean, so raw moments lose no precision.
+    The draws have mean zero and variance one, so raw moments lose no precision.
     """
     place = 0
     for a in range(len(tile)):

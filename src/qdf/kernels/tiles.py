@@ -8,8 +8,6 @@ from numpy import ndarray
 from qdf.kernels.compiler import helper
 from qdf.kernels.lanes import WIDTH, Lanes, fma, load, split_exponent, spread, store
 
-_ATANH_SERIES = tuple(2 / power for power in range(19, 1, -2))
-
 
 @helper
 def fetch(rows: ndarray, start: int, tile: ndarray) -> None:
@@ -80,7 +78,9 @@ def log(value: Lanes) -> Lanes:
     mantissa, exponent = split_exponent(value)
     s = (mantissa - 1.0) / (mantissa + 1.0)
     square = s * s
-    series = spread(0.0)
-    for coefficient in _ATANH_SERIES:
-        series = fma(series, square, coefficient)
-    return fma(exponent, math.log(2.0), s * fma(series, square, 2.0))
+    fourth = square * square
+    # Two short chains of multiplications finish sooner than one long one.
+    even, odd = spread(2 / 17), spread(2 / 19)
+    for power in (13, 9, 5, 1):
+        even, odd = fma(even, fourth, 2 / power), fma(odd, fourth, 2 / (power + 2))
+    return fma(exponent, math.log(2.0), s * fma(odd, square, even))

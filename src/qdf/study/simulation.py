@@ -67,11 +67,11 @@ class Simulation:
         return records
 
     def _run_nested(self, family: Family, draws: Draws, streams: Streams, records: ndarray) -> None:
-        g, p = family.nest.directions.shape
+        _, g, p = family.nest.log_dets.shape
         counts, accurate = nested_confusion(np.ascontiguousarray(draws.values[:, :p]), family.nest)
-        by_cell = counts.transpose(0, 1, 5, 2, 3, 4)[..., *family.places]
+        by_cell = np.moveaxis(counts, -1, 2)[..., *family.places]
         records["counts"][:, :g, :g, self.layout.columns[family.cells]] = by_cell
-        designs, levels, _ = family.places
+        _, designs, levels, _ = family.places
         doubtful = ~accurate[:, family.nest.designs].all(axis=2)[:, designs, levels]
         for place in np.flatnonzero(doubtful.any(axis=0)):
             c, members = family.cells[place], np.flatnonzero(doubtful[:, place])
