@@ -12,12 +12,12 @@ replication:
   delta: [1, 2, 3, 4, 5]
   covariance: 0.7
 
-# Other readings of "uncorrelated" and "correlated". Uncorrelated comes first, as the baseline.
+# Other readings of "uncorrelated" and "correlated". Neighbouring levels are compared in pairs.
 readings:
   seed: 1
   replicates: 2000
   bayes_tolerance: 0.0001
-  structure: [correlated, uncorrelated, eigen_ascending, eigen_descending, equal_correlation]
+  structure: [uncorrelated, equal_correlation, eigen_ascending, correlated, eigen_descending]
   p: [4, 6, 8]
   ratio: ["1:1:1", "1:2:2", "1:2:3"]
   n1: [30, 100, 500, 2000]
@@ -39,21 +39,22 @@ serial:
   gap: [0, 5]
   test_size: 1000
 
-# Rules that might repair that damage, and independent samples of the effective sizes.
+# Rules that might repair that damage.
 serial_rules:
   seed: 2
-  replicates: 400
+  replicates: 1000
   bayes_tolerance: 0.0001
   structure: correlated
   p: [4, 8]
   ratio: "1:1:1"
   n1: [30, 100, 300]
   delta: 1
-  autocorrelation: [0, -0.9, 0.5, 0.7, 0.9]
+  autocorrelation: [0, 0.5, 0.9]
   rule: [qdf, ldf, rdf, qdf_prewhitened]
   estimator: actual
   test_size: 1000
 
+# Independent rows over a wide range of sizes, to test an effective sample size.
 independent:
   seed: 2
   replicates: 1000
@@ -74,7 +75,7 @@ rules:
   structure: [correlated, uncorrelated, equal_covariance]
   p: [2, 4, 8, 12]
   ratio: "1:1:1"
-  n1: [p+2, p+5, 20, 30, 50, 100, 200, 500]
+  n1: [p+2, p+4, p+7, 15, 20, 30, 45, 70, 100, 170, 300]
   delta: [1, 2, 3, 5]
   rule: [qdf, ldf, rdf]
   estimator: actual
@@ -120,8 +121,16 @@ sweep:
   p: [2, 4]
   delta: [1, 3]
   shift: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
-  steps: 20
+  positive_steps: 20
   negative_steps: 6
+
+# The same at the published settings, to split the benefit of correlation into distance and spread.
+split:
+  bayes_tolerance: 0.0001
+  p: [4, 6, 8]
+  delta: [1, 2, 3, 4, 5]
+  shift: 0
+  covariance: 0.7
 
 # The worked examples of the note on two variates.
 two_variates:

@@ -1,7 +1,8 @@
 """Numbers and tables as the manuscript prints them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 MISSING = "n/a"
 
@@ -21,13 +22,32 @@ def percent(proportion: float, decimals: int = 1) -> str:
     return f"{points(proportion, decimals)}%" if math.isfinite(proportion) else MISSING
 
 
+def measured(row: Any, measure: str = "error", unit: str = "%") -> str:
+    """A row's measure in per cent or points, ± one Monte Carlo standard error."""
+    value, mcse = row[measure], row["mcse" if measure == "difference" else f"{measure}_mcse"]
+    decimals = 2 if mcse < 0.0005 else 1
+    return f"{points(value, decimals)}\u00a0±\u00a0{points(mcse, decimals)}{unit}"
+
+
+def span(values: Iterable[float], form: Callable[[float], str] = percent) -> str:
+    """ "least to most"."""
+    finite = [value for value in values if math.isfinite(value)] or [math.nan]
+    return " to ".join(dict.fromkeys([form(min(finite)), form(max(finite))]))
+
+
+def share(flags: Iterable[bool]) -> str:
+    """ "3 of 4", or "all 4"."""
+    flags = list(flags)
+    return f"all {len(flags):,}" if flags and all(flags) else f"{sum(flags):,} of {len(flags):,}"
+
+
 def whole(value: float) -> str:
     return fixed(value, 0)
 
 
 def level(value: object) -> str:
     """A factor's level, as short as it can be written."""
-    return f"{value:,g}".replace("-", "−") if isinstance(value, int | float) else str(value)
+    return f"{value:,.10g}".replace("-", "−") if isinstance(value, int | float) else str(value)
 
 
 def listed(items: Iterable[object]) -> str:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from qdf.report.formats import level, markdown_table, points
-from qdf.report.results import levels, select
+from qdf.report.results import levels, nearest, select
 
 STRUCTURES = {"table1": "correlated", "table2": "uncorrelated"}
 PRINTED_SIZES = (30, 100, 500, 2000)
@@ -19,8 +19,7 @@ def published_table(cells: pd.DataFrame, structure: str) -> pd.DataFrame:
 
 def printed_sizes(cells: pd.DataFrame) -> list[int]:
     """The design's values of n1 that are nearest to the usual four."""
-    sizes = levels(cells, "n1")
-    return sorted({min(sizes, key=lambda n: max(n / aim, aim / n)) for aim in PRINTED_SIZES})
+    return sorted({nearest(cells, "n1", aim) for aim in PRINTED_SIZES})
 
 
 def printed_table(cells: pd.DataFrame, structure: str) -> str:

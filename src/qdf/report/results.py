@@ -44,6 +44,11 @@ def levels(table: pd.DataFrame, column: str) -> list[Any]:
     return (values.sort_values() if pd.api.types.is_numeric_dtype(values) else values).tolist()
 
 
+def nearest(table: pd.DataFrame, column: str, aim: float) -> Any:
+    """The level closest to the one that the text would like to quote."""
+    return min(levels(table, column), key=lambda value: abs(value - aim))
+
+
 def factors(cells: pd.DataFrame) -> list[str]:
     return list(cells.columns[1 : cells.columns.get_loc(_FIRST_RESULT)])
 
@@ -104,3 +109,27 @@ class Results:
     @property
     def replication(self) -> StudyTables:
         return self.study("replication", *PUBLISHED)
+
+    @property
+    def readings(self) -> StudyTables:
+        return self.study("readings", *PUBLISHED)
+
+    @property
+    def serial(self) -> StudyTables:
+        return self.study("serial", "p", "n1", "autocorrelation", "estimator", "gap")
+
+    @property
+    def serial_rules(self) -> StudyTables:
+        return self.study("serial_rules", "p", "n1", "autocorrelation", "rule")
+
+    @property
+    def rules(self) -> StudyTables:
+        return self.study("rules", "structure", "p", "n1", "delta", "rule")
+
+    @property
+    def shapes(self) -> StudyTables:
+        return self.study("shapes", "p", "n1", "delta", "distribution", "rule")
+
+    @property
+    def estimators(self) -> StudyTables:
+        return self.study("estimators", "p", "n1", "delta", "estimator")

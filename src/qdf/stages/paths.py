@@ -8,5 +8,6 @@ TABLES = Path("data/tables")
 METRICS = Path("data/metrics.json")
 FIGURES = Path("figures")
 GENERATED = Path("paper/generated")
+BUILD_TIME = Path("benchmarks/results/pipeline.csv")
 # Not among any stage's outputs, which DVC deletes before it runs the stage.
 CHECKPOINTS = Path(".cache/checkpoints")

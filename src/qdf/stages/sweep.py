@@ -1,4 +1,6 @@
-"""params.yaml -> data/tables/sweep.csv."""
+"""params.yaml -> data/tables/NAME.csv: Bayes errors with and without correlation."""
+
+import sys
 
 from qdf.console import plain_errors
 from qdf.files import write_table
@@ -7,5 +9,6 @@ from qdf.study.reading import read_keys, validated
 from qdf.study.sweep import Sweep, sweep
 
 if __name__ == "__main__":
+    name = sys.argv[1]
     with plain_errors():
-        write_table(TABLES / "sweep.csv", sweep(validated(Sweep, read_keys(PARAMS, "sweep"))), 6)
+        write_table(TABLES / f"{name}.csv", sweep(validated(Sweep, read_keys(PARAMS, name))), 6)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from qdf.errors import InputError
 from qdf.study.design import Keys, Levels
 from qdf.study.workers import available_cores
 from qdf.theory.bayes import bayes_error
@@ -17,18 +18,23 @@ GROUPS = 3
 
 
 class Sweep(Keys):
-    """Covariances are the multiples of 1 / `steps` and of the lower bound / `negative_steps`."""
+    """Covariances are those listed, and a grid that cuts each side of zero into equal steps."""
 
     p: Levels[Annotated[int, Field(ge=2, le=20)]]
     delta: Levels[Annotated[float, Field(gt=0, le=100)]]
     shift: Levels[Annotated[float, Field(ge=-100, le=100)]]
-    steps: int = Field(ge=2, le=200)
-    negative_steps: int = Field(ge=2, le=200)
+    covariance: Levels[Annotated[float, Field(lt=1)]] = (0.0,)
+    positive_steps: int = Field(1, ge=1, le=200)
+    negative_steps: int = Field(1, ge=1, le=200)
     bayes_tolerance: float = Field(ge=1e-6, le=0.1)
 
     def covariances(self, p: int) -> list[float]:
-        negative = lowest_covariance(p) * np.arange(self.negative_steps - 1, 0, -1)
-        return [*negative / self.negative_steps, *np.arange(self.steps) / self.steps]
+        low = lowest_covariance(p)
+        if min(self.covariance) <= low:
+            raise InputError(f"covariance: at p = {p}, use values strictly between {low:.4g} and 1.")
+        negative = low * np.arange(1, self.negative_steps) / self.negative_steps
+        positive = np.arange(1, self.positive_steps) / self.positive_steps
+        return sorted({*negative, *self.covariance, *positive})
 
 
 def sweep(design: Sweep) -> pd.DataFrame:

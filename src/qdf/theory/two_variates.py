@@ -29,10 +29,14 @@ def gain(f: ArrayLike, rho: ArrayLike) -> Floats:
         return excess / np.where(excess == 0, 1, 1 - rho**2)
 
 
-def threshold(f: ArrayLike) -> Floats:
-    """2f / (1 + f²): correlation lowers the gain exactly when it lies between 0 and this."""
-    f = np.asarray(f, dtype=float)
-    return 2 * f / (1 + f**2)
+def threshold(f: ArrayLike, variates: ArrayLike = 2) -> Floats:
+    """2f / (1 + f²): correlation lowers the gain exactly when it lies between 0 and this.
+
+    With m = `variates` - 1 added variates, each of power f and all equally correlated, it is
+    (2f + (m - 1) f²) / (1 + m f²).
+    """
+    f, m = np.asarray(f, dtype=float), np.asarray(variates) - 1
+    return (2 * f + (m - 1) * f**2) / (1 + m * f**2)
 
 
 def error_from_distance(distance: ArrayLike) -> Floats:

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from qdf.report.figures.style import LIMIT, curve, grid, label, legend, log_axis, look
-from qdf.report.results import levels, select
+from qdf.report.results import Results, levels, select
 
 ERROR = {"error": "Error (%)"}
 CV = {"cv": "CV across\nreplicates (%)", "group_cv": "CV across\ngroups (%)"}
@@ -37,6 +37,10 @@ PLANS = {
     "fig11": Plan("uncorrelated", ERROR, *_BY_SEPARATION),
     "fig12": Plan("uncorrelated", CV, *_BY_SEPARATION),
 }
+
+
+def replication_figure(plan: Plan, results: Results) -> Figure:
+    return published_figure(plan, results.replication.cells)
 
 
 def published_figure(plan: Plan, cells: pd.DataFrame) -> Figure:

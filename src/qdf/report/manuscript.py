@@ -1,0 +1,96 @@
+"""Everything that the manuscript takes from the tables, apart from the figures."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+
+from qdf.report import derived
+from qdf.report.claims import quoted, scorecard
+from qdf.report.figures.catalogue import FIGURES
+from qdf.report.findings import (
+    correlation,
+    estimators,
+    readings,
+    replication,
+    rules,
+    serial,
+    shapes,
+    verdicts,
+)
+from qdf.report.findings.registry import Values, evaluate
+from qdf.report.provenance import source_note
+from qdf.report.published_tables import STRUCTURES, printed_table, published_table
+from qdf.report.results import MissingCells, Results
+
+_SUBJECTS = (replication, verdicts, readings, correlation, serial, rules, shapes, estimators)
+FINDINGS = {finding.__name__: finding for subject in _SUBJECTS for finding in subject.FINDINGS}
+
+
+def derived_tables(results: Results) -> dict[str, pd.DataFrame]:
+    """Tables for data/tables/. One whose cells the design lacks has just a note."""
+    makers: dict[str, Callable[[], pd.DataFrame]] = {
+        **{
+            name: partial(published_table, results.replication.cells, structure)
+            for name, structure in STRUCTURES.items()
+        },
+        "claims": partial(scorecard.claims_table, results),
+        "quoted": partial(quoted.quoted_table, results),
+        "limit": partial(derived.limit_table, results),
+        "crossover": partial(derived.crossover_table, results),
+        "effective": partial(derived.effective_table, results),
+    }
+    tables = {}
+    for name, make in makers.items():
+        try:
+            tables[name] = make()
+        except MissingCells as error:
+            tables[name] = pd.DataFrame({"note": [f"The design has {error}."]})
+    return tables
+
+
+def printed_tables(results: Results, tables: dict[str, pd.DataFrame]) -> dict[str, str]:
+    """Markdown for paper/generated/."""
+    makers: dict[str, Callable[[], str]] = {
+        **{
+            name: partial(printed_table, results.replication.cells, structure)
+            for name, structure in STRUCTURES.items()
+        },
+        "scorecard": partial(scorecard.scorecard_markdown, tables["claims"]),
+        "claims": partial(scorecard.claims_markdown, tables["claims"]),
+        "criteria": _criteria,
+        "quoted": partial(quoted.quoted_markdown, tables["quoted"]),
+        "readings": partial(readings.readings_markdown, results),
+        "remedies": partial(serial.remedies_markdown, results),
+        "two_variates": partial(correlation.two_variates_markdown, results),
+    }
+    printed = {}
+    for name, make in makers.items():
+        try:
+            printed[name] = make()
+        except MissingCells:
+            printed[name] = "| Note |\n| :-- |\n| This design has no cells for this table. |\n"
+    return printed
+
+
+def numbers(results: Results) -> dict[str, Values]:
+    """Each finding's values, and the source note of each figure and table."""
+    sources = {
+        **{name: source_note(*drawing) for name, drawing in FIGURES.items()},
+        **{name: source_note(printed_table, name) for name in STRUCTURES},
+        "claims": source_note(scorecard.claims_table, "claims"),
+        "quoted": source_note(quoted.quoted_table, "quoted"),
+        "readings": source_note(readings.readings_markdown, "readings", "readings_contrasts"),
+        "remedies": source_note(serial.remedies_markdown, "serial", "serial_rules"),
+        "examples": source_note(correlation.two_variates_markdown, "two_variates"),
+    }
+    return {name: evaluate(finding, results) for name, finding in FINDINGS.items()} | {
+        "source": sources
+    }
+
+
+def _criteria() -> str:
+    items = "".join(
+        f"- *{name.capitalize()}.* {text}\n" for name, text in scorecard.CRITERIA.items()
+    )
+    return f"{scorecard.VERDICT_RULE} The criteria are these.\n\n{items}"
