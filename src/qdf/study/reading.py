@@ -12,7 +12,7 @@ from ruamel.yaml import YAML, YAMLError
 from qdf.errors import InputError
 from qdf.study.cells import Study, expand
 from qdf.study.design import Keys, Population, schema
-from qdf.study.feasibility import check_cells, check_populations
+from qdf.study.feasibility import check_cells, check_order, check_populations, check_scales
 from qdf.study.size import measure
 
 MAX_FILE_BYTES = 5_000_000
@@ -29,8 +29,10 @@ def read_keys(path: Path, block: str | None = None) -> dict[str, Any]:
     """The keys of a file or block, by YAML 1.2, in which an unquoted 1:2:3 is text."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Is it a study file?")
+    # Text pasted from a web page may hold no-break spaces, which look like the ones YAML needs.
+    text = str(from_bytes(path.read_bytes()).best()).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        content = YAML(typ="safe", pure=True).load(str(from_bytes(path.read_bytes()).best()))
+        content = YAML(typ="safe", pure=True).load(text)
     except (YAMLError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(content, dict):
@@ -54,8 +56,10 @@ def checked_study(keys: dict[str, Any]) -> Study:
     """The study that the keys describe, if it can run."""
     design = validated(schema(), keys)
     check_populations(design)
+    check_order(design)
     study = expand(design)
     measure(study)
+    check_scales(study)
     check_cells(study)
     return study
 

@@ -1,5 +1,7 @@
 """Running a study to a file of counts, reusing whatever earlier runs finished."""
 
+import errno
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,9 +15,13 @@ from qdf.errors import InputError
 from qdf.files import replacing
 from qdf.study.cells import Study
 from qdf.study.checkpoints import Checkpoints
+from qdf.study.feasibility import unused_settings
 from qdf.study.records import Layout
 from qdf.study.size import measure
 from qdf.study.workers import available_cores, cluster, threads
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_RESUME = "Finished replicates are kept, and the same command resumes the run."
 
 
 @contextmanager
@@ -29,7 +35,17 @@ def exclusive(folder: Path) -> Iterator[None]:
             f"Another run is using {folder}. Wait for it to end, or write to another folder."
         ) from None
     with lock:
-        yield
+        try:
+            yield
+        except KeyboardInterrupt:
+            print(f"Interrupted. {_RESUME}", file=sys.stderr)
+            raise
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            raise InputError(
+                f"No room to write in {folder}: {error.strerror}. Free some space. {_RESUME}"
+            ) from None
 
 
 def simulate(
@@ -40,6 +56,8 @@ def simulate(
     scheduler: str | None = None,
 ) -> int:
     """Write every replicate's record to `counts`, as .npy. Returns how many were computed anew."""
+    for note in unused_settings(study.design):
+        print(f"Note: {note}", file=sys.stderr)
     replicates, dtype = study.design.replicates, Layout(study).dtype
     checkpoints = Checkpoints(checkpoint_root, study.design)
     header = {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": (replicates,)}

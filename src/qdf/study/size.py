@@ -43,22 +43,22 @@ class Size(NamedTuple):
 
 def measure(study: Study) -> Size:
     """The study's size, or an error if it is past a limit."""
-    replicates = study.design.replicates
+    replicates, cells = study.design.replicates, len(study.cells)
     if replicates > MAX_REPLICATES:
         raise InputError(
-            f"replicates: {replicates:,} in {len(study.cells):,} cells is {replicates * len(study.cells):,} "
-            f"samples. Use at most {MAX_REPLICATES:,} replicates."
+            f"replicates: {replicates:,} in {cells:,} cells is {replicates * cells:,} samples. "
+            f"Use at most {MAX_REPLICATES:,} replicates."
         )
     p = max(cell.p for cell in study.cells)
     g = max(len(cell.sizes) for cell in study.cells)
-    rows = max(sum(cell.sizes) for cell in study.cells)
-    new_rows = g * max(dict(cell.estimator).get("test_size", 0) for cell in study.cells)
-    values = max(rows, new_rows) * max(p, g)
-    if values > MAX_VALUES:
-        raise InputError(
-            f"{'n1' if rows > new_rows else 'test_size'}: the largest sample has {values:,} values "
-            f"({values * 8e-9:,.1f} GB), and the limit is {MAX_VALUES:,}. Lower it or p."
-        )
+    plans = {(cell.sizes, cell.estimator) for cell in study.cells}
+    training = max(sum(sizes) for sizes, _ in plans) * max(p, g)
+    _limit_values("n1", "the largest sample", training, "Lower it or p.")
+    tested = max(sum(e.tested(np.array(sizes)).tolist()) for sizes, e in plans) * max(p, g)
+    _limit_values("test_size", "the largest test set", tested, "Lower it or p.")
+    positions = max(sum(sizes) * dict(e).get("folds", 0) for sizes, e in plans)
+    _limit_values("folds", "the list of each fold's rows", positions, "Lower it or n1, or use loo.")
+    _limit_values("ratio", "one replicate's result", g * g * cells, "Use fewer groups or cells.")
     stored = Layout(study).dtype.itemsize
     if stored * replicates > MAX_STORED_BYTES:
         raise InputError(
@@ -71,7 +71,15 @@ def measure(study: Study) -> Size:
             f"replicates: the study needs about {operations * replicates:.1e} multiplications, and "
             f"the limit is {MAX_OPERATIONS:.0e}. Use fewer replicates, cells or rows."
         )
-    return Size(max(values, g * p * p, stored // 2), operations)
+    return Size(max(training, tested, g * p * p, stored // 2), operations)
+
+
+def _limit_values(key: str, what: str, values: int, remedy: str) -> None:
+    if values > MAX_VALUES:
+        raise InputError(
+            f"{key}: {what} has {values:,} values ({values * 8 // 10**6:,} MB), "
+            f"and the limit is {MAX_VALUES:,}. {remedy}"
+        )
 
 
 def _operations(cell: Cell) -> float:

@@ -81,7 +81,7 @@ def _squares(influence: ndarray, pairs: ndarray) -> ndarray:
 def compare_with_truth(counts: Counts, pairs: ndarray, workers: int) -> Arrays:
     """Bias, RMSE and coverage for (pairs, 2) of an estimator's cell and the `actual` cell.
 
-    Coverage is that of the usual 95% binomial interval, estimate ± 1.96 √(estimate (1 - estimate) / N).
+    Coverage is that of the usual 95% binomial interval round an estimate e: e ± 1.96 √(e(1-e)/N).
     """
     estimated, true = pairs.T
     cases = counts.layout.sizes.sum(axis=0)[estimated]

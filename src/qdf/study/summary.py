@@ -64,7 +64,7 @@ def _cell_table(study: Study, summary: Summary, groups: ndarray) -> pd.DataFrame
 
 
 def _contrasted(cells: tuple[Cell, ...]) -> pd.DataFrame:
-    """Pairs of cells that differ in one factor: each level with the first and with the one before."""
+    """Pairs of cells that differ in one factor: each level with the first and the one before."""
     rows = []
     for place, factor in enumerate(Cell._fields):
         series = defaultdict(list)
@@ -77,7 +77,7 @@ def _contrasted(cells: tuple[Cell, ...]) -> pd.DataFrame:
 
 
 def _paired_with_truth(cells: tuple[Cell, ...]) -> ndarray:
-    """Each estimator's cell beside the `actual` cell of the same rule and samples, if there is one."""
+    """Each estimator's cell beside the `actual` cell, if any, of the same rule and samples."""
     truths = [c for c, cell in enumerate(cells) if isinstance(cell.estimator, Actual)]
     truths.sort(key=lambda c: dict(cells[c].estimator)["test_size"])
     truth_of = {cells[c][:-1]: c for c in truths}

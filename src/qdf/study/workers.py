@@ -1,8 +1,9 @@
 """Where tasks run: on this machine's threads, or on a Dask cluster."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
@@ -58,7 +59,8 @@ def threads(study: Study, workers: int) -> Iterator[Pool]:
 @contextmanager
 def cluster(study: Study, scheduler: str) -> Iterator[Pool]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ModuleNotFoundError:
         raise InputError("--scheduler needs Dask. Install qdf with its extra: .[dask]") from None
     try:
@@ -70,6 +72,8 @@ def cluster(study: Study, scheduler: str) -> Iterator[Pool]:
         ) from None
     design = study.design.model_dump_json(exclude_unset=True)
     with client:
+        if not client.nthreads():
+            print(f"Waiting for a worker to join {scheduler}.", file=sys.stderr)
         executor = client.get_executor(pure=False)
         try:
             yield Pool(
@@ -78,6 +82,11 @@ def cluster(study: Study, scheduler: str) -> Iterator[Pool]:
                 ),
                 lambda: max(sum(client.nthreads().values()), 1),
             )
+        except (CancelledError, CommClosedError, KilledWorker) as error:
+            raise InputError(
+                f"--scheduler: the cluster at {scheduler} failed ({type(error).__name__}). "
+                "Look at its logs, start it again, and resume with the same command."
+            ) from None
         finally:
             executor.shutdown(wait=False)
 
