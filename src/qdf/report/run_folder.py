@@ -21,6 +21,8 @@ from qdf.study.summary import CONTRAST_DIGITS, summarise
 FORMAT = 1
 WORK = ".qdf"  # Everything under this name is the program's own.
 
+Writers = dict[str, Callable[[Path], None]]  # By file name.
+
 
 def run_into(
     out: Path, study: Study, workers: int | None, scheduler: str | None, *, figures: bool
@@ -28,12 +30,14 @@ def run_into(
     """Run the study, and say what was written."""
     if out.exists() and not out.is_dir():
         raise InputError(f"--out: {out} is a file. Name a folder.")
+    if figures and (out / "figures").is_file():
+        raise InputError(f"{out / 'figures'} is a file. Move it away, or choose another --out.")
     work = out / WORK
     with exclusive(work):
         _refuse_to_replace(out, ["summary.csv", "contrasts.csv", "run.json"])
         computed = simulate(study, work / "counts.npy", work / "checkpoints", workers, scheduler)
         cells, contrasts = summarise(study, work / "counts.npy", workers)
-        writers: dict[str, Callable[[Path], None]] = {
+        writers: Writers = {
             "summary.csv": partial(write_table, table=cells),
             "contrasts.csv": partial(write_table, table=contrasts, digits=CONTRAST_DIGITS),
             "run.json": partial(write_text, text=_provenance(study)),
@@ -43,20 +47,21 @@ def run_into(
                 writers[f"{name}.csv"] = partial(
                     write_table, table=published_table(cells, structure)
                 )
-        if figures:
-            writers |= _figure_writers(cells)
-        _publish(out, writers)
+        drawn, omissions = _figure_writers(cells) if figures else ({}, [])
+        _publish(out, writers | drawn)
     replicates, undefined = study.design.replicates, cells["undefined_replicates"]
-    message = (
-        f"{len(cells):,} cells of {replicates:,} replicates ({computed:,} computed, "
-        f"{replicates - computed:,} reused). Wrote {out / 'summary.csv'} and {len(writers) - 1} more files."
-    )
+    lines = [
+        f"{len(cells):,} cell{'s' * (len(cells) > 1)} of {replicates:,} replicates "
+        f"({computed:,} computed, {replicates - computed:,} reused). "
+        f"Wrote {out / 'summary.csv'} and {len(writers | drawn) - 1} more files.",
+        *omissions,
+    ]
     if undefined.any():
-        message += (
-            f"\nThe rule was undefined in {undefined.sum():,} replicates of "
+        lines.append(
+            f"The rule was undefined in {undefined.sum():,} replicates of "
             f"{(undefined > 0).sum():,} cells: see the column undefined_replicates."
         )
-    return message
+    return "\n".join(lines)
 
 
 def _has_published_shape(cells: pd.DataFrame) -> bool:
@@ -65,15 +70,19 @@ def _has_published_shape(cells: pd.DataFrame) -> bool:
     return varying == set(PUBLISHED) and set(cells["structure"]) == set(STRUCTURES.values())
 
 
-def _figure_writers(cells: pd.DataFrame) -> dict[str, Callable[[Path], None]]:
+def _figure_writers(cells: pd.DataFrame) -> tuple[Writers, list[str]]:
+    """A writer for each figure, and a note if they leave cells out."""
     from qdf.report.figures.general import general_figures
     from qdf.report.figures.published import PLANS, published_figure
     from qdf.report.figures.style import save
 
-    drawings: dict[str, Any] = general_figures(cells)
+    drawings: dict[str, Any]
     if _has_published_shape(cells):
         drawings = {name: partial(published_figure, plan, cells) for name, plan in PLANS.items()}
-    return {f"figures/{name}.svg": partial(save, draw) for name, draw in drawings.items()}
+        notes: list[str] = []
+    else:
+        drawings, notes = general_figures(cells)
+    return {f"figures/{name}.svg": partial(save, draw) for name, draw in drawings.items()}, notes
 
 
 def _provenance(study: Study) -> str:
@@ -86,7 +95,7 @@ def _provenance(study: Study) -> str:
     return json.dumps({"format": FORMAT, "study": design, "versions": versions}, indent=1) + "\n"
 
 
-def _publish(out: Path, writers: dict[str, Callable[[Path], None]]) -> None:
+def _publish(out: Path, writers: Writers) -> None:
     """Write everything aside and then move it in, removing what an earlier design left."""
     staging = out / WORK / "staging"
     for name, write in writers.items():
