@@ -1,0 +1,30 @@
+import numba
+import numpy as np
+
+from qdf.kernels.lanes import WIDTH, load, store
+from qdf.kernels.tiles import log
+
+
+@numba.njit
+def logs(values):
+    out = np.empty_like(values)
+    for row in range(len(values)):
+        store(out, row, log(load(values, row)))
+    return out
+
+
+def test_log_is_right_to_rounding_error_over_all_normal_numbers():
+    rng = np.random.default_rng(0)
+    limits = np.finfo(float)
+    seams = np.array([0.5, np.sqrt(0.5), 1, np.sqrt(2), 2])
+    values = np.concatenate(
+        [
+            [limits.tiny, limits.max],
+            *(seams, np.nextafter(seams, 0), np.nextafter(seams, 3)),
+            10 ** rng.uniform(-307, 308, 5000),
+            rng.uniform(0, 2, 5000),
+            1 + rng.normal(size=5000) * 10 ** rng.uniform(-15, -2, 5000),
+        ]
+    )
+    tiles = np.resize(values, (len(values) // WIDTH + 1, WIDTH))
+    np.testing.assert_allclose(logs(tiles), np.log(tiles), rtol=4 * limits.eps, atol=0)

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+import slow
+from scipy.signal import lfilter
+
+from qdf.rules.catalogue import RULES
+from qdf.rules.regularised import Regularised
+from qdf.rules.sample import Sample
+from qdf.rules.serial import autocorrelation
+
+PRIORS = np.array([0.2, 0.5, 0.3])
+
+
+def assert_same_deviances(rule, obvious, batch):
+    rows = np.concatenate(batch, axis=2) * 1.1
+    found = rule.fit(Sample(batch), PRIORS).deviances(rows)
+    for r in range(len(rows)):
+        expected = obvious(slow.member(batch, r), PRIORS)(rows[r].T)
+        # Only differences between groups matter: a rule may drop terms that they all share.
+        np.testing.assert_allclose(np.diff(found[r].T), np.diff(expected), rtol=1e-8, atol=1e-8)
+
+
+@pytest.mark.parametrize("p", [1, 2, 5])
+@pytest.mark.parametrize("name", RULES)
+def test_each_rule_equals_its_slow_version(name, p):
+    assert_same_deviances(RULES[name], slow.RULES[name], slow.random_batch(p, [8, 17, 11], p))
+
+
+@pytest.mark.parametrize(("pooling", "obvious"), [(0.0, slow.qdf), (1.0, slow.ldf)])
+def test_the_corners_of_the_regularised_rule_are_the_qdf_and_the_ldf(pooling, obvious):
+    corner = Regularised(poolings=(pooling,), shrinkages=(0.0,))
+    assert_same_deviances(corner, obvious, slow.random_batch(0, [9, 20, 12], 4))
+
+
+def test_tuning_follows_the_stated_criterion():
+    batch = slow.random_batch(1, [7, 12, 9], 3, batch=8)
+    tuned = RULES["rdf"].fit(Sample(batch), PRIORS).tuned
+    expected = [slow.tune(slow.member(batch, r), PRIORS) for r in range(8)]
+    assert list(zip(tuned["pooling"], tuned["shrinkage"], strict=True)) == expected
+    assert len(set(expected)) > 2
+
+
+def test_a_tie_goes_to_the_simplest_rule():
+    batch = slow.random_batch(2, [9, 9, 9], 2, separation=1000)
+    tuned = RULES["rdf"].fit(Sample(batch), PRIORS).tuned
+    assert {*tuned["pooling"], *tuned["shrinkage"]} == {1}
+
+
+def test_the_regularised_rule_exists_with_more_variables_than_rows():
+    sample = Sample(slow.random_batch(3, [4, 4, 4], 15))
+    assert RULES["rdf"].fit(sample, PRIORS).defined.all()
+    assert not RULES["ldf"].fit(sample, PRIORS).defined.any()
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_units_and_origin_do_not_change_the_odds(name):
+    def log_odds(batch):
+        return np.diff(RULES[name].fit(Sample(batch), PRIORS).deviances(batch[0]), axis=1)
+
+    batch = slow.random_batch(4, [10, 14, 12], 3)
+    moved = [(rows + 5) * np.array([[1e-4], [1], [-1e5]]) for rows in batch]
+    np.testing.assert_allclose(log_odds(moved), log_odds(batch), atol=1e-7)
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_a_rule_is_defined_exactly_when_it_reports_no_shortfall(name):
+    for size in range(2, 8):
+        sample = Sample(slow.random_batch(size, [size] * 3, 4))
+        if name == "qdf_prewhitened" and size == 2:
+            continue  # One innovation has no spread to estimate.
+        defined = RULES[name].fit(sample, PRIORS).defined
+        assert (defined == (RULES[name].shortfall(sample.sizes, 4) is None)).all(), size
+
+
+@pytest.mark.parametrize("phi", [-0.7, 0, 0.7])
+def test_the_estimated_autocorrelation_has_no_first_order_bias(phi):
+    size, noise = 100, np.random.default_rng(5).normal(size=(2, 400, 4, 200))
+    series = lfilter([1], [1, -phi], noise)[..., -size:]
+    assert autocorrelation(Sample(list(series))).mean() == pytest.approx(phi, abs=0.7 / size)
