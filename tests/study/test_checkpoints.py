@@ -1,0 +1,122 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import qdf
+from qdf.study import checkpoints
+from qdf.study.checkpoints import Checkpoints, fingerprint
+from qdf.study.reading import checked_study
+from qdf.study.running import simulate
+from qdf.study.simulation import Simulation
+
+
+@pytest.fixture
+def run(small, tmp_path, monkeypatch):
+    """Runs into one folder, checks the counts against a fresh run, and lists what it computed."""
+    compute = Simulation.__call__
+
+    def run_study(**keys):
+        study, computed = small(**{"replicates": 2500} | keys), []
+
+        def watched(simulation, start, stop):
+            computed.extend(range(start, stop))
+            return compute(simulation, start, stop)
+
+        monkeypatch.setattr(Simulation, "__call__", watched)
+        reported = simulate(study, tmp_path / "counts.npy", tmp_path / "saved", 2)
+        fresh = compute(Simulation(study), 0, study.design.replicates)
+        assert np.load(tmp_path / "counts.npy").tobytes() == fresh.tobytes()
+        assert reported == len(computed)
+        return sorted(computed)
+
+    return run_study
+
+
+def test_changing_the_replicates_computes_only_new_ones(run):
+    assert run(replicates=1033) == list(range(1033))
+    assert run(replicates=1033) == []
+    assert run(replicates=2107) == list(range(1033, 2107))
+    assert run(replicates=7) == []
+    assert run(replicates=2108, bayes_tolerance=0.05) == [2107]
+
+
+@pytest.mark.parametrize(
+    "change", [{"seed": 2}, {"delta": 2}, {"n1": 13}, {"rule": "ldf"}, {"df": 6}, {"p": [3, 2]}]
+)
+def test_another_design_is_never_mixed_in_and_leaves_the_first_usable(run, change):
+    first = {"replicates": 50, "distribution": "t", "p": [2, 3]}
+    run(**first)
+    assert len(run(**first | change)) == 50
+    assert run(**first) == []
+
+
+def test_a_default_that_explicit_populations_replace_is_part_of_the_design():
+    keys = {"populations": [{"mean": [m], "covariance": [[1]]} for m in (0, 1)]}
+    implied, given = checked_study(keys), checked_study(keys | {"delta": [1, 2, 3, 4, 5]})
+    assert fingerprint(implied.design) != fingerprint(given.design)
+
+
+def test_another_version_of_the_code_is_never_mixed_in(run, monkeypatch):
+    run()
+    monkeypatch.setattr(checkpoints, "code_version", lambda: "edited")
+    assert len(run()) == 2500
+
+
+def test_the_code_version_follows_the_simulating_code_only(tmp_path):
+    copy = tmp_path / "qdf"
+    shutil.copytree(Path(qdf.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    script = """
+from pathlib import Path
+from qdf.study.checkpoints import code_version
+for name in ("report/figures/style.py", "study/summary.py", "rules/scatter.py", "kernels/tiles.py"):
+    before = code_version.__wrapped__()
+    with Path("qdf", name).open("a") as file:
+        file.write("# edited")
+    print(code_version.__wrapped__() != before)
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert output.split() == ["False", "False", "True", "True"]
+
+
+DAMAGE = {
+    "emptied": lambda path, _: path.write_bytes(b""),
+    "truncated": lambda path, _: path.write_bytes(path.read_bytes()[:-40]),
+    "zeroed": lambda path, _: path.write_bytes(bytes(path.stat().st_size)),
+    "deleted": lambda path, _: path.unlink(),
+    "replaced by its neighbour": lambda path, neighbour: shutil.copy(neighbour, path),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_only_a_damaged_file_is_recomputed(run, tmp_path, damage):
+    run()
+    first, second, *_ = sorted(tmp_path.rglob("*.npz"))
+    DAMAGE[damage](second, first)
+    assert run() == list(range(*map(int, second.stem.split("-"))))
+    assert run() == []
+
+
+def test_a_file_from_another_seed_is_recomputed(run, tmp_path):
+    run(replicates=50, seed=2)
+    (foreign,) = tmp_path.rglob("*.npz")
+    run(replicates=50)
+    (own,) = set(tmp_path.rglob("*.npz")) - {foreign}
+    shutil.copy(foreign, own)
+    assert len(run(replicates=50)) == 50
+
+
+def test_no_changed_byte_gives_wrong_counts_or_a_crash(small, tmp_path):
+    study = small()
+    records, store = Simulation(study)(0, 5), Checkpoints(tmp_path, study.design)
+    store.save(range(5), records)
+    (path,) = tmp_path.rglob("*.npz")
+    sound, found = path.read_bytes(), set()
+    for place in range(len(sound)):
+        for mask in (0x01, 0x08, 0xFF):
+            path.write_bytes(sound[:place] + bytes([sound[place] ^ mask]) + sound[place + 1 :])
+            found.add(b"".join(part.tobytes() for _, part in store.saved(5)))
+    assert found == {b"", records.tobytes()}
