@@ -105,16 +105,24 @@ def spread(_: Any, scalar: Any) -> Any:
     return _lanes(scalar), _on_vectors(lambda _, vector: vector)
 
 
+def _llvm_function(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, *vectors: Any) -> Any:
+        shape = ir.FunctionType(_floats, [_floats] * len(vectors))
+        function = cgutils.get_or_insert_function(builder.module, shape, f"{name}.v{WIDTH}f64")
+        return builder.call(function, vectors)
+
+    return _on_vectors(emit)
+
+
 @intrinsic
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c`, in one instruction where the processor has it."""
+    return _lanes(a, b, c), _llvm_function("llvm.fmuladd")
 
-    def emit(builder: Any, *vectors: Any) -> Any:
-        shape = ir.FunctionType(_floats, [_floats] * 3)
-        name = f"llvm.fmuladd.v{WIDTH}f64"
-        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), vectors)
 
-    return _lanes(a, b, c), _on_vectors(emit)
+@intrinsic
+def sqrt(_: Any, value: Any) -> Any:
+    return _lanes(value), _llvm_function("llvm.sqrt")
 
 
 @intrinsic

@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
-from numpy.random import Generator
 
 from qdf.kernels.lanes import WIDTH
-from qdf.kernels.series import autoregress
+from qdf.kernels.draws import autoregress
 from qdf.study.distributions import Distribution
-from qdf.study.streams import Streams
+from qdf.study.streams import Streams, standard_normal
 from qdf.theory.populations import Populations
 
 
@@ -61,7 +60,7 @@ class Draws:
             self.values[:, :, start + size : self.starts[k + 1]] = 0
             group = self.values[:, :, start : start + size]
             for a in range(p):
-                streams.at("normal", k, a).draw(Generator.standard_normal, size, out=group[:, a])
+                streams.at("normal", k, a).draw(standard_normal, size, out=group[:, a])
             if autocorrelation:
                 autoregress(group, autocorrelation)
             group[:] = distribution.shape(group, streams.at("shape", k))

@@ -1,5 +1,6 @@
 """Random numbers addressed by what they are for, so that no draw depends on any other cell."""
 
+import math
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,12 +9,23 @@ import numpy as np
 from numpy import ndarray
 from numpy.random import SFC64, Generator, SeedSequence
 
-# Seeding a generator costs as much as 2,000 draws, so BLOCK replicates share one for their first
+from qdf.kernels.draws import box_muller
+from qdf.kernels.lanes import WIDTH
+
+# Seeding a generator costs as much as thousands of draws, so BLOCK replicates share one for their first
 # SHARED_DRAWS values. Changing either number changes every result.
 BLOCK = 20
 SHARED_DRAWS = 8192
 
 Method = Callable[[Generator, tuple[int, ...]], ndarray]
+
+
+def standard_normal(generator: Generator, shape: tuple[int, ...]) -> ndarray:
+    """Like the generator's own method of that name, but quicker."""
+    count = math.prod(shape)
+    values = generator.random((2 * math.ceil(count / (2 * WIDTH)), WIDTH))
+    box_muller(values)
+    return values.ravel()[:count].reshape(shape)
 
 
 @dataclass(frozen=True)
