@@ -10,12 +10,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
 
 Lanes = Any  # Exists in compiled code only.
+intrinsic: Any = extending.intrinsic  # Callers omit the first argument, which its hints overlook.
 
 
 class _LanesType(types.Type):

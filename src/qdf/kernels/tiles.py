@@ -51,7 +51,7 @@ def subtract(tile: ndarray, centre: ndarray, out: ndarray) -> None:
 
 @helper
 def transformed(tile: ndarray, lower: ndarray, a: int, b: int, offsets: Any) -> tuple[Lanes, Lanes]:
-    """Rows a and b of `lower @ tile` plus their offsets, for a triangular matrix and a <= b <= a + 1.
+    """Rows a and b of `lower @ tile` plus their offsets, where b is a or a + 1.
 
     Two rows at once halve the loads and keep the multipliers busy.
     """

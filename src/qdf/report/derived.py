@@ -23,7 +23,7 @@ class Crossing(NamedTuple):
 
 
 def crossing(n1: ndarray, values: ndarray, mcse: ndarray) -> Crossing:
-    """Interpolate in log n1. A curve that starts below gives its first n1; one that ends above, NaN."""
+    """Interpolate in log n1. A curve always below gives its first n1; one ending above, NaN."""
 
     def last_zero(curve: ndarray) -> float:
         above = np.flatnonzero(~(curve < 0))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +93,7 @@ class StudyTables:
         """The `differences` from each level of a numeric factor to the next higher one."""
         order = levels(self.cells, factor)
         table = self.differences(factor, measure, **where)
-        following = table["first"].map(dict(zip(order, order[1:], strict=False)))
+        following = table["first"].map(dict(pairwise(order)))
         return select(table[table["second"] == following])
 
 

@@ -1,4 +1,4 @@
-"""Shapes of population. Each turns standard normal draws into uncorrelated ones of unit variance."""
+"""Shapes of population, made from standard normal draws and keeping their mean and covariance."""
 
 from abc import abstractmethod
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from qdf.kernels.lanes import WIDTH
 from qdf.kernels.draws import autoregress
+from qdf.kernels.lanes import WIDTH
 from qdf.study.distributions import Distribution
 from qdf.study.streams import Streams, standard_normal
 from qdf.theory.populations import Populations

@@ -12,8 +12,8 @@ from numpy.random import SFC64, Generator, SeedSequence
 from qdf.kernels.draws import box_muller
 from qdf.kernels.lanes import WIDTH
 
-# Seeding a generator costs as much as thousands of draws, so BLOCK replicates share one for their first
-# SHARED_DRAWS values. Changing either number changes every result.
+# Seeding a generator costs as much as thousands of draws, so BLOCK replicates share one for their
+# first SHARED_DRAWS values. Changing either number changes every result.
 BLOCK = 20
 SHARED_DRAWS = 8192
 

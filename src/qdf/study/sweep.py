@@ -1,6 +1,7 @@
 """Bayes errors over the whole admissible range of the covariance and the direction of the shift."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import product
 from typing import Annotated
 
@@ -31,26 +32,28 @@ class Sweep(Keys):
     def covariances(self, p: int) -> list[float]:
         low = lowest_covariance(p)
         if min(self.covariance) <= low:
-            raise InputError(f"covariance: at p = {p}, use values strictly between {low:.4g} and 1.")
+            raise InputError(
+                f"covariance: at p = {p}, use values strictly between {low:.4g} and 1."
+            )
         negative = low * np.arange(1, self.negative_steps) / self.negative_steps
         positive = np.arange(1, self.positive_steps) / self.positive_steps
         return sorted({*negative, *self.covariance, *positive})
 
 
 def sweep(design: Sweep) -> pd.DataFrame:
-    """A row for each setting: its Bayes error, and the two steps that lead there from covariance 0."""
+    """A row for each setting: its Bayes error, and the two steps there from covariance 0."""
     settings = [
         (p, delta, shift, covariance)
         for p, delta, shift in product(design.p, design.delta, design.shift)
         for covariance in design.covariances(p)
     ]
     with ThreadPoolExecutor(available_cores()) as pool:
-        rows = pool.map(lambda setting: _limits(*setting, design.bayes_tolerance), settings)
+        rows = pool.map(partial(_limits, design.bayes_tolerance), *zip(*settings, strict=True))
         return pd.DataFrame(list(rows))
 
 
 def _limits(
-    p: int, delta: float, shift: float, covariance: float, tolerance: float
+    tolerance: float, p: int, delta: float, shift: float, covariance: float
 ) -> dict[str, float]:
     """Bayes errors with neither, either and both of the changes that the covariance brings.
 

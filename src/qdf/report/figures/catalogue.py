@@ -18,7 +18,9 @@ class Drawing(NamedTuple):
     table: str
 
 
-FIGURES = {name: Drawing(partial(replication_figure, plan), "replication") for name, plan in PLANS.items()} | {
+FIGURES = {
+    name: Drawing(partial(replication_figure, plan), "replication") for name, plan in PLANS.items()
+} | {
     "excess": Drawing(limit.excess, "replication"),
     "split": Drawing(correlation.split, "split"),
     "benefit_map": Drawing(correlation.benefit_map, "sweep"),

@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 
 from qdf.report.derived import MIDDLE_VARIANCE
 from qdf.report.figures.style import BLUE, ORANGE, grid, label, legend, look
-from qdf.report.results import Results, levels, select
+from qdf.report.results import MissingCells, Results, levels, select
 from qdf.theory.two_variates import gain, threshold
 
 _SHADES = "RdBu"
@@ -17,7 +17,7 @@ _MOST_POINTS = 8
 def split(results: Results) -> Figure:
     table = results.table("split")
     table = select(table, shift=levels(table, "shift")[0], covariance=table["covariance"].max())
-    figure, axes = grid(1, len(levels(table, "p")), 1.7, sharey=True)
+    figure, axes = grid(1, len(levels(table, "p")), 2.0, sharey=True)
     for panel, (p, rows) in zip(axes[0], table.groupby("p"), strict=True):
         x = np.arange(len(rows))
         distance, spread = 100 * rows["distance_benefit"], 100 * rows["spread_benefit"]
@@ -34,12 +34,14 @@ def split(results: Results) -> Figure:
 
 
 def benefit_map(results: Results) -> Figure:
-    settings = results.table("sweep").groupby(["p", "delta"])
-    figure, axes = grid(1, len(settings), 2.5, sharex=True)
-    f = np.linspace(*results.table("sweep")["shift"].agg(["min", "max"]), 200)
+    table = results.table("sweep")
+    if min(table["shift"].nunique(), table["covariance"].nunique()) < 2:
+        raise MissingCells("no range of shifts and covariances")
+    settings = table.groupby(["p", "delta"])
+    figure, axes = grid(1, len(settings), 2.7, sharex=True)
+    f = np.linspace(table["shift"].min(), table["shift"].max(), 200)
     for panel, ((p, delta), rows) in zip(axes[0], settings, strict=True):
         benefit = 100 * rows.pivot(index="covariance", columns="shift", values="benefit")
-        select(rows if min(benefit.shape) > 1 else rows[:0])
         x, y = benefit.columns, benefit.index
         steps = np.arange(-_MOST_POINTS, _MOST_POINTS + 1)
         shades = panel.contourf(x, y, benefit, steps, cmap=_SHADES, extend="both")
@@ -54,7 +56,9 @@ def benefit_map(results: Results) -> Figure:
         panel.grid(False)
     axes[0, 0].set_ylabel("Covariance $c$")
     figure.supxlabel("Shift in the other variables, $f$")
-    figure.colorbar(shades, ax=axes, label="Benefit (points)", aspect=25, pad=0.02, ticks=steps[::4])
+    figure.colorbar(
+        shades, ax=axes, label="Benefit (points)", aspect=25, pad=0.02, ticks=steps[::4]
+    )
     lines = [Line2D([], [], color="k"), Line2D([], [], color="k", linestyle="--")]
     names = ["no benefit", "threshold from distance alone"]
     figure.legend(lines, names, loc="outside upper center", ncols=2)

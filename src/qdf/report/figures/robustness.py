@@ -34,7 +34,7 @@ def rules(results: Results) -> Figure:
     cells = results.rules.cells
     cells = select(cells, p=nearest(cells, "p", 8), delta=nearest(cells, "delta", 2))
     structures = levels(cells, "structure")
-    figure, axes = grid(1, len(structures), 1.9, sharex=True, sharey=True)
+    figure, axes = grid(1, len(structures), 2.2, sharex=True, sharey=True)
     for panel, structure in zip(axes[0], structures, strict=True):
         rows = select(cells, structure=structure)
         for rule, line in rows.groupby("rule", sort=False):
@@ -52,7 +52,9 @@ def rules(results: Results) -> Figure:
 def shapes(results: Results) -> Figure:
     cells = select(results.shapes.cells, p=results.shapes.cells["p"].max())
     separations, kinds = levels(cells, "delta"), levels(cells, "distribution")
-    figure, axes = grid(len(separations), len(kinds), 0.7 + 1.1 * len(separations), sharex=True, sharey="row")
+    figure, axes = grid(
+        len(separations), len(kinds), 0.7 + 1.1 * len(separations), sharex=True, sharey="row"
+    )
     for (delta, kind, rule), line in cells.groupby(["delta", "distribution", "rule"], sort=False):
         panel = axes[separations.index(delta), kinds.index(kind)]
         style = look("rule", rule, levels(cells, "rule"))

@@ -14,7 +14,9 @@ _POINTS: dict[str, Any] = {"linestyle": "", "markersize": 3.5, "markeredgewidth"
 def serial(results: Results) -> Figure:
     cells = select(results.serial.cells, estimator=["actual", "loo", "blocked"])
     variables, sizes = levels(cells, "p"), levels(cells, "n1")
-    figure, axes = grid(len(variables), len(sizes), 0.7 + 1.3 * len(variables), sharex=True, sharey=True)
+    figure, axes = grid(
+        len(variables), len(sizes), 0.7 + 1.45 * len(variables), sharex=True, sharey=True
+    )
     for (p, n1), rows in cells.groupby(["p", "n1"]):
         panel = axes[variables.index(p), sizes.index(n1)]
         for (estimator, gap), line in rows.fillna({"gap": -1}).groupby(["estimator", "gap"]):
@@ -36,13 +38,20 @@ def effective(results: Results) -> Figure:
     table = effective_table(results)
     table = select(table[table["autocorrelation"] != 0])
     independent = select(results.study("independent", "p", "n1").cells, estimator="actual")
-    figure, axes = grid(1, 2, 2.1, sharey=True)
+    figure, axes = grid(1, 2, 2.3, sharey=True)
     formulas = {"mean": r"(1-\phi)/(1+\phi)", "covariance": r"(1-\phi^2)/(1+\phi^2)"}
     for panel, (name, formula) in zip(axes[0], formulas.items(), strict=True):
         for p, rows in table.groupby("p"):
             style = look("p", p, levels(table, "p"))
             line = independent[independent["p"] == p]
-            curve(panel, line, "n1", "error", color=style["color"], label=f"independent, {label('p', p)}")
+            curve(
+                panel,
+                line,
+                "n1",
+                "error",
+                color=style["color"],
+                label=f"independent, {label('p', p)}",
+            )
             for positive, points in rows.groupby(rows["autocorrelation"] > 0):
                 face = style["color"] if positive else "white"
                 x, y = points[f"{name}_size"], 100 * points["error"]

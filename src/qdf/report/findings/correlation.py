@@ -98,7 +98,8 @@ def two_variates_markdown(results: Results) -> str:
     def describe(row: pd.Series) -> str:
         if row["example"] == "threshold":
             return f"Threshold at $f=$ {level(row['f'])}"
-        return f"From {percent(row['first_variate_error'], 0)} to {percent(row['target_error'], 0)} at $f=0$"
+        start, target = (percent(row[name], 0) for name in ("first_variate_error", "target_error"))
+        return f"From {start} to {target} at $f=0$"
 
     table = select(results.table("two_variates"), example=["threshold", "correlation_needed"])
     header = [

@@ -22,7 +22,6 @@ def estimators(results: Results) -> Values:
         and (select(cells, estimator="resubstitution")["bias"] < 0).all(),
         "replicates": whole(cells["replicates"].max()),
         "structure": cells["structure"].iloc[0],
-        "ratio": cells["ratio"].iloc[0],
         "test_size": whole(truth["test_size"].iloc[0]),
         "folds": whole(folds_tight["folds"]),
         "rows_per_variable": whole(ROWS_PER_VARIABLE),

@@ -10,10 +10,22 @@ from qdf.report.results import Results, levels, nearest, one
 # Name: the correlated structure, the uncorrelated one, and which of them is new.
 READINGS = {
     "Covariances set to zero": ("correlated", "uncorrelated", "uncorrelated"),
-    "Eigenvalues, largest on the shifted variable": ("correlated", "eigen_ascending", "eigen_ascending"),
-    "Eigenvalues, smallest on the shifted variable": ("correlated", "eigen_descending", "eigen_descending"),
-    "Same correlation in all populations": ("equal_correlation", "uncorrelated", "equal_correlation"),
-}  # fmt: skip
+    "Eigenvalues, largest on the shifted variable": (
+        "correlated",
+        "eigen_ascending",
+        "eigen_ascending",
+    ),
+    "Eigenvalues, smallest on the shifted variable": (
+        "correlated",
+        "eigen_descending",
+        "eigen_descending",
+    ),
+    "Same correlation in all populations": (
+        "equal_correlation",
+        "uncorrelated",
+        "equal_correlation",
+    ),
+}
 
 
 def _survival(

@@ -6,7 +6,6 @@ import pandas as pd
 from qdf.report.derived import RATE_FROM_N1, limit_table
 from qdf.report.findings.registry import Values, higher, lower
 from qdf.report.formats import fixed, level, listed, percent, points, share, span, whole
-from qdf.report.published_tables import printed_sizes
 from qdf.report.results import Results, StudyTables, Z, levels, nearest, one, select
 
 _PUBLISHED_LEVELS = {
@@ -45,7 +44,6 @@ def design(results: Results) -> Values:
         "most_p": whole(cells["p"].max()),
         "first_delta": level(levels(cells, "delta")[0]),
         "first_ratio": levels(cells, "ratio")[0],
-        "printed_n1": listed(printed_sizes(cells)),
         "covariance": level(covariance),
         "correlations": listed(fixed(covariance / i) for i in (1, 2, 3)),
         "cells": whole(len(cells)),

@@ -6,7 +6,6 @@ from qdf.report.derived import effective_table
 from qdf.report.findings.registry import Values, higher, lower
 from qdf.report.formats import (
     level,
-    listed,
     markdown_table,
     measured,
     percent,
@@ -137,7 +136,6 @@ def prewhitening(results: Results) -> Values:
 def remedies(results: Results) -> Values:
     cells = pd.concat([results.serial.cells, results.serial_rules.cells])
     return {
-        "gaps": listed(levels(cells, "gap")),
         "mcse": points(cells[["error_mcse", "bias_mcse"]].max(axis=None)),
     }
 

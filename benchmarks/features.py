@@ -1,0 +1,84 @@
+"""The cost of each rule, estimator and distribution, of a second worker, and of the other steps."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.timing import command_usage, replicate_seconds, wall_seconds
+from qdf import bayes_error
+from qdf.report.figures.catalogue import write_figure
+from qdf.rules.catalogue import RULES
+from qdf.stages.paths import PARAMS, TABLES
+from qdf.study.distributions import DISTRIBUTIONS
+from qdf.study.estimators import ESTIMATORS
+from qdf.study.reading import read_keys
+from qdf.theory.populations import published_family
+
+CELL = {"structure": "correlated", "p": 8, "ratio": "1:1:1", "n1": 100, "delta": 1}
+VARIANTS = {
+    "as it is": {},
+    "p=2": {"p": 2},
+    "p=50": {"p": 50},
+    "two groups": {"ratio": "1:1"},
+    "ten groups": {"ratio": ":".join("1" * 10)},
+}
+QDF = Path(sys.executable).with_name("qdf")
+
+Row = tuple[str, str, float, str]
+
+
+def run() -> pd.DataFrame:
+    rows = [*_replicates(), *_workers(), *_other_steps()]
+    return pd.DataFrame(rows, columns=["what", "design", "value", "unit"])
+
+
+def _replicates() -> Iterator[Row]:
+    for rule in RULES:
+        for estimator, kind in ESTIMATORS.items():
+            if kind.keeps_order or not RULES[rule].needs_order:
+                keys = CELL | {"rule": rule, "estimator": estimator}
+                common = estimator == "actual" or rule == "qdf"
+                for name, change in VARIANTS.items() if common else [("as it is", {})]:
+                    seconds = replicate_seconds(keys | change, budget=0.3)
+                    yield f"{rule}, {estimator}", name, 1000 * seconds, "ms a replicate"
+    changes = {name: {"distribution": name} for name in DISTRIBUTIONS}
+    for name, change in (changes | {"autocorrelation": {"autocorrelation": 0.5}}).items():
+        yield name, "as it is", 1000 * replicate_seconds(CELL | change, 0.5), "ms a replicate"
+
+
+def _workers() -> Iterator[Row]:
+    for name in ("replication", "serial", "estimators"):
+        one, two = (replicate_seconds(read_keys(PARAMS, name), 10, workers) for workers in (1, 2))
+        yield "two workers", name, one / two, "times one"
+
+
+def _other_steps() -> Iterator[Row]:
+    for groups, p in [(3, 2), (3, 8), (3, 20), (3, 50), (2, 8), (10, 8)]:
+        family = published_family("correlated", groups, p, 0.7)
+        call = partial(bayes_error, family.directions, family.covariances)
+        yield "bayes_error", f"g={groups}, p={p}", 1000 * wall_seconds(call, 2), "ms"
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        yield (
+            "one figure",
+            "fig06",
+            wall_seconds(partial(write_figure, "fig06", TABLES, folder), 2),
+            "s",
+        )
+        yield "qdf --help", "", command_usage([QDF, "--help"]).seconds, "s"
+        study = folder / "study.yaml"
+        study.write_text(repr(CELL | {"replicates": 100}))
+        for state in ("compiling", "compiled"):
+            command = [QDF, "run", study, "--out", folder / state]
+            usage = command_usage(command, NUMBA_CACHE_DIR=str(folder / "cache"))
+            yield f"qdf run, {state}", "one cell", usage.seconds, "s"
+        yield (
+            "qdf run",
+            "published",
+            command_usage([QDF, "run", "--out", folder / "all"]).seconds,
+            "s",
+        )

@@ -1,0 +1,69 @@
+"""The manual's examples run, and its references lead somewhere."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tools.project import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These need the checkout or a network. The tests of the pipeline and of the wheel cover them.
+NOT_RUN = ("make ", ".venv/bin/dvc ", "pip install ")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), flags=re.S | re.M)
+
+
+def shell_examples(page):
+    return [block for block in blocks(page, "sh") if not block.startswith(NOT_RUN)]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if blocks(page, "python") or shell_examples(page)],
+    ids=lambda page: page.name,
+)
+def test_the_examples_run(page, tmp_path):
+    for block in blocks(page, "yaml"):
+        if named := re.match(r"# (\S+\.yaml)\n", block):
+            (tmp_path / named[1]).write_text(block)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for command in (
+        [sys.executable, "-c", "\n".join(blocks(page, "python"))],
+        ["bash", "-e", "-c", "\n".join(shell_examples(page))],
+    ):
+        done = subprocess.run(
+            command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    prose = re.sub(r"`[^`]*`", "", page.read_text())
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_data_dictionary_names_every_table_and_column():
+    described = set(re.findall(r"`([^`]+)`", (ROOT / "docs/data.md").read_text()))
+    for path in (ROOT / "data/tables").glob("*.csv"):
+        name = "NAME_contrasts.csv" if path.stem.endswith("_contrasts") else path.name
+        columns = {column for column in pd.read_csv(path, nrows=0) if not column.endswith("_mcse")}
+        assert ({name} | columns) - described == set(), path.name
+
+
+def test_the_readme_quotes_the_papers_numbers():
+    numbers = json.loads((ROOT / "paper/generated/numbers.json").read_text())
+    text = " ".join(PAGES[0].read_text().split())
+    serial = numbers["serial"]
+    assert f"reports {serial['loo_round']} error where the truth is {serial['true_round']}" in text
+    assert f"{numbers['structure']['better']} pairs" in text
+    assert f"{numbers['crossover']['per_variable']} rows per variable" in text
