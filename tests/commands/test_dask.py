@@ -1,6 +1,7 @@
 """`--scheduler`, with a real scheduler and workers that listen on loopback only."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -17,12 +18,14 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 def cluster(start, long_run, tmp_path):
     """Starts a scheduler with that many workers, and gives its address and all their processes."""
 
-    def start_cluster(size):
+    def start_cluster(size, env=None):
         file, quiet = tmp_path / "scheduler.json", {"stdout": subprocess.DEVNULL}
         common = [*LOOPBACK, "--scheduler-file", file]
         scheduler = start("dask", "scheduler", *common, "--port", 0, **quiet)
         options = ["--nthreads", 1, "--no-nanny", "--local-directory", tmp_path]
-        members = [start("dask", "worker", *common, *options, **quiet) for _ in range(size)]
+        members = [
+            start("dask", "worker", *common, *options, env=env, **quiet) for _ in range(size)
+        ]
         long_run.wait(scheduler, lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
         with Client(address) as client:
@@ -62,6 +65,16 @@ def test_other_code_is_refused_and_a_lost_cluster_resumes_here(
     assert "resume with the same command" in output
     assert ", 0 reused" not in qdf(*long_run.arguments).stdout
     long_run.assert_as_unbroken()
+
+
+def test_a_worker_without_the_package_is_explained(cluster, start, long_run, tmp_path):
+    (tmp_path / "hidden").mkdir()
+    (tmp_path / "hidden" / "qdf.py").write_text("raise ModuleNotFoundError('no qdf')")
+    address, _, _ = cluster(1, env=os.environ | {"PYTHONPATH": str(tmp_path / "hidden")})
+    process = start("qdf", *long_run.arguments, "--scheduler", address)
+    output, _ = process.communicate(timeout=120)
+    assert process.returncode == 2
+    assert "cannot import qdf" in output
 
 
 def test_an_unreachable_scheduler_is_explained(qdf, long_run, monkeypatch):

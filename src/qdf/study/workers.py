@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import lru_cache
+from importlib import import_module
 from itertools import islice
 from typing import NamedTuple
 
@@ -76,12 +77,21 @@ def cluster(study: Study, scheduler: str) -> Iterator[Pool]:
             print(f"Waiting for a worker to join {scheduler}.", file=sys.stderr)
         executor = client.get_executor(pure=False)
         try:
+            client.wait_for_workers(1)
+            # A task would kill a worker that cannot import it, and the run would wait for ever.
+            client.run_on_scheduler(import_module, __name__)
+            client.run(import_module, __name__)
             yield Pool(
                 lambda span: executor.submit(
                     _remote, design, code_version(), span.start, span.stop
                 ),
                 lambda: max(sum(client.nthreads().values()), 1),
             )
+        except ImportError as error:
+            raise InputError(
+                f"--scheduler: the cluster cannot import qdf ({error}). "
+                "Start the scheduler and the workers from this environment."
+            ) from None
         except (CancelledError, CommClosedError, KilledWorker) as error:
             raise InputError(
                 f"--scheduler: the cluster at {scheduler} failed ({type(error).__name__}). "
