@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 import slow
-from scipy.stats import norm
+from scipy.stats import chisquare, norm, sem
 
 from qdf.rules.bootstrap import bootstrap632plus
 from qdf.rules.catalogue import RULES
+from qdf.rules.rule import Rule
 from qdf.rules.sample import Sample
 from qdf.study.estimators import ESTIMATORS, Trial
 from qdf.study.inspection import regenerate
@@ -26,6 +27,26 @@ def new_cases(size):
 def estimate(name, rule, **settings):
     trial = Trial(RULES[rule], Sample(GROUPS), STREAMS, new_cases)
     return ESTIMATORS[name](**settings).estimate(trial).confusion
+
+
+def watch(name, rule, **settings):
+    """The first sample's estimate, and the positions in each training set drawn from it."""
+    training_sets = []
+
+    class Watched(Rule):
+        def shortfall(self, sizes, p):
+            return None
+
+        def fit(self, sample, priors):
+            for r in range(sample.batch):
+                pairs = zip(sample.groups, GROUPS, strict=True)
+                cases = [np.nonzero(part[r, 0, :, None] == rows[0, 0])[1] for part, rows in pairs]
+                if len(cases[0]) and not np.array_equal(cases[0], range(SIZES[0])):
+                    training_sets.append(cases)
+            return RULES[rule].fit(sample, priors)
+
+    ESTIMATORS[name](**settings).estimate(Trial(Watched(), Sample(GROUPS), STREAMS, new_cases))
+    return estimate(name, rule, **settings)[0], training_sets
 
 
 def each_sample(estimator, rule, *settings):
@@ -69,12 +90,18 @@ def test_blocked(rule, folds, gap):
 
 
 @pytest.mark.parametrize("rule", ["qdf", "ldf"])
-def test_kfold_is_blocked_folds_of_shuffled_groups(rule):
-    found = estimate("kfold", rule, folds=4)
-    orders = [STREAMS.at("folds", k).uniform(size).argsort() for k, size in enumerate(SIZES)]
-    for r in range(BATCH):
-        shuffled = [rows[r].T[order[r]] for rows, order in zip(GROUPS, orders, strict=True)]
-        assert (found[r] == slow.blocked(slow.RULES[rule], shuffled, PRIORS, 4, 0)).all()
+def test_kfold_holds_each_case_out_once_in_stratified_random_folds(rule):
+    found, training_sets = watch("kfold", rule, folds=4)
+    groups, expected = slow.member(GROUPS, 0), 0
+    held = [list(map(np.setdiff1d, map(range, SIZES), kept)) for kept in training_sets]
+    for kept, out in zip(training_sets, held, strict=True):
+        training, tested = ([x[i] for x, i in zip(groups, at, strict=True)] for at in (kept, out))
+        expected += slow.on_new_cases(slow.RULES[rule], training, PRIORS, tested)
+    np.testing.assert_array_equal(found, expected)
+    for size, parts in zip(SIZES, zip(*held, strict=True), strict=True):
+        assert {len(part) for part in parts} <= {size // 4, size // 4 + 1}
+        assert sorted(np.concatenate(parts)) == list(range(size))
+        assert any(np.ptp(part) >= len(part) for part in parts)
 
 
 def test_kfold_with_a_fold_for_each_case_of_equal_groups_tests_each_case_once(small):
@@ -99,18 +126,15 @@ def test_bootstrap632plus(rule, separation):
     np.testing.assert_allclose(rates.sum(axis=2), 1)
 
 
-def test_the_bootstrap_estimator_resamples_each_group_from_its_streams():
-    rates = estimate("bootstrap632plus", "ldf", resamples=12)
-    for r in range(BATCH):
-        resamples = [
-            [
-                (STREAMS.at("bootstrap", b, k).uniform(size)[r] * size).astype(int)
-                for k, size in enumerate(SIZES)
-            ]
-            for b in range(12)
-        ]
-        expected = slow.bootstrap632plus(slow.ldf, slow.member(GROUPS, r), PRIORS, resamples)
-        assert slow.error(rates[r], PRIORS) == pytest.approx(expected, abs=1e-12)
+def test_the_bootstrap_estimator_resamples_within_groups_with_replacement():
+    rates, resamples = watch("bootstrap632plus", "ldf", resamples=100)
+    expected = slow.bootstrap632plus(slow.ldf, slow.member(GROUPS, 0), PRIORS, resamples)
+    assert slow.error(rates, PRIORS) == pytest.approx(expected, abs=1e-12)
+    assert [list(map(len, resample)) for resample in resamples] == [SIZES] * 100
+    for size, draws in zip(SIZES, zip(*resamples, strict=True), strict=True):
+        assert chisquare(np.bincount(np.concatenate(draws), minlength=size)).pvalue > 1e-4
+        seen = [len(set(cases)) / size for cases in draws]
+        assert np.mean(seen) == pytest.approx(1 - (1 - 1 / size) ** size, abs=4 * sem(seen))
 
 
 def test_rules_and_estimators_share_the_regenerated_training_sample(small):
