@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.timing import command_usage, processor
-from qdf.study.workers import available_cores
+from qdf.cores import available_cores
 from tools.project import ROOT
 from tools.scratch import copy_sources
 

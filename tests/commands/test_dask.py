@@ -9,7 +9,7 @@ import sys
 import pytest
 from distributed import Client
 
-from qdf.study import workers
+from qdf.study import cluster as remote
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -51,7 +51,7 @@ def test_other_code_is_refused_and_a_lost_cluster_resumes_here(
 ):
     address, scheduler, _ = cluster(1)
     with monkeypatch.context() as patch:
-        patch.setattr(workers, "code_version", lambda: "edited")
+        patch.setattr(remote, "code_version", lambda: "edited")
         refused = qdf(*long_run.arguments, "--scheduler", address)
     assert "a worker has another version" in refused.stderr
     assert long_run.checkpoints() == []
@@ -78,7 +78,7 @@ def test_a_worker_without_the_package_is_explained(cluster, start, long_run, tmp
 
 
 def test_an_unreachable_scheduler_is_explained(qdf, long_run, monkeypatch):
-    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(remote, "CONNECT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         result = qdf(*long_run.arguments, "--scheduler", f"127.0.0.1:{deaf.getsockname()[1]}")

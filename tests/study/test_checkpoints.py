@@ -12,23 +12,25 @@ from qdf.study.checkpoints import Checkpoints, fingerprint
 from qdf.study.reading import checked_study
 from qdf.study.running import simulate
 from qdf.study.simulation import Simulation
+from qdf.study.workers import Pool
 
 
 @pytest.fixture
 def run(small, tmp_path, monkeypatch):
     """Runs into one folder, checks the counts against a fresh run, and lists what it computed."""
-    compute = Simulation.__call__
+    compute = Pool.results
 
     def run_study(**keys):
         study, computed = small(**{"replicates": 2500} | keys), []
 
-        def watched(simulation, start, stop):
-            computed.extend(range(start, stop))
-            return compute(simulation, start, stop)
+        def watched(pool, spans):
+            for span, records in compute(pool, spans):
+                computed.extend(span)
+                yield span, records
 
-        monkeypatch.setattr(Simulation, "__call__", watched)
+        monkeypatch.setattr(Pool, "results", watched)
         reported = simulate(study, tmp_path / "counts.npy", tmp_path / "saved", 2)
-        fresh = compute(Simulation(study), 0, study.design.replicates)
+        fresh = Simulation(study)(0, study.design.replicates)
         assert np.load(tmp_path / "counts.npy").tobytes() == fresh.tobytes()
         assert reported == len(computed)
         return sorted(computed)

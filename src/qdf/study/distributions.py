@@ -54,11 +54,11 @@ class Contaminated(Distribution):
 
     name = "contaminated"
     contamination: float = Field(0.1, ge=0, le=1)
-    outlier_scale: float = Field(5.0, gt=0, le=1e6)
+    outlier_scale: float = Field(5.0, ge=1e-6, le=1e6)
 
     def shape(self, normal: ndarray, streams: Streams) -> ndarray:
         outlying = streams.uniform(normal.shape[2]) < self.contamination
-        variance = 1 + self.contamination * (self.outlier_scale**2 - 1)
+        variance = 1 - self.contamination + self.contamination * self.outlier_scale**2
         return normal * (np.where(outlying, self.outlier_scale, 1.0) / np.sqrt(variance))[:, None]
 
 

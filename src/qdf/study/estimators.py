@@ -1,9 +1,10 @@
 """Ways to measure a rule's error. Each gives a confusion matrix for every replicate."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, islice
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -143,17 +144,25 @@ class Bootstrap632Plus(Estimator):
     resamples: int = Field(50, ge=10, le=10_000)
 
     def estimate(self, trial: Trial) -> Estimate:
-        resamples = (
-            [
-                (trial.streams.at("bootstrap", b, k).uniform(size) * size).astype(np.intp)
-                for k, size in enumerate(trial.sample.sizes)
-            ]
-            for b in range(self.resamples)
+        by_group = (
+            _resampled_positions(trial.streams.at("bootstrap", k), size)
+            for k, size in enumerate(trial.sample.sizes)
         )
+        resamples = map(list, islice(zip(*by_group, strict=True), self.resamples))
         return Estimate(*bootstrap632plus(trial.rule, trial.sample, trial.fit, resamples))
+
+    def smallest_training(self, sizes: ndarray) -> list[ndarray]:
+        return LeaveOneOut().smallest_training(sizes)  # A case is tested only when it is left out.
 
     def fits(self, sizes: ndarray) -> int:
         return self.resamples + 1
+
+
+def _resampled_positions(streams: Streams, size: int) -> Iterator[ndarray]:
+    """Endless (R, size) resamples, drawn ten at a time because opening a stream is slow."""
+    for tenth in count():
+        positions = (streams.at(tenth).uniform(10 * size) * size).astype(np.intp)
+        yield from np.split(positions, 10, axis=1)
 
 
 def _training_sizes(sizes: ndarray, folds: int, gap: int) -> list[ndarray]:

@@ -11,14 +11,16 @@ from numpy import ndarray
 from numpy.lib import format as npy
 from tqdm import tqdm
 
+from qdf.cores import available_cores
 from qdf.errors import InputError
 from qdf.files import replacing
 from qdf.study.cells import Study
 from qdf.study.checkpoints import Checkpoints
+from qdf.study.cluster import cluster
 from qdf.study.feasibility import unused_settings
 from qdf.study.records import Layout
 from qdf.study.size import measure
-from qdf.study.workers import available_cores, cluster, threads
+from qdf.study.workers import local
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _RESUME = "Finished replicates are kept, and the same command resumes the run."
@@ -61,7 +63,7 @@ def simulate(
     replicates, dtype = study.design.replicates, Layout(study).dtype
     checkpoints = Checkpoints(checkpoint_root, study.design)
     header = {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": (replicates,)}
-    pool = cluster(study, scheduler) if scheduler else threads(study, workers or available_cores())
+    pool = cluster(study, scheduler) if scheduler else local(study, workers or available_cores())
     with pool as tasks, replacing(counts) as partial, partial.open("wb") as file:
         npy.write_array_header_1_0(file, header)
         origin = file.tell()
@@ -73,7 +75,9 @@ def simulate(
 
         saved = [place(*part) for part in checkpoints.saved(replicates)]
         reused = sum(map(len, saved))
-        spans = _missing(saved, replicates, measure(study).task_replicates)
+        spans = _missing(
+            saved, replicates, measure(study).task_replicates(replicates - reused, tasks.capacity())
+        )
         with tqdm(total=replicates, initial=reused, unit=" replicates", mininterval=0.5) as bar:
             for span, records in tasks.results(spans):
                 checkpoints.save(span, records)

@@ -1,5 +1,6 @@
 """How large a study is: its limits, and how many replicates make one task."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from qdf.rules.catalogue import RULES
 from qdf.rules.gaussian import Gaussian
 from qdf.rules.regularised import Regularised
 from qdf.study.cells import Cell, Study
+from qdf.study.nesting import is_nested
 from qdf.study.records import Layout
 from qdf.study.streams import BLOCK
 
@@ -17,10 +19,13 @@ MAX_VALUES = 10_000_000
 MAX_STORED_BYTES = 50e9
 MAX_OPERATIONS = 1e16
 
-_CACHED_VALUES = 500_000  # A batch of about this size stays in the processor's cache.
 _TASK_VALUES = 8_000_000
-_TASK_OPERATIONS = 5e10
+_TASK_OPERATIONS = 1.5e11  # Some seconds of work, which is the most that an interruption loses.
 _TASK_REPLICATES = 1000
+# The nested kernel is quickest on draws that stay in the processor's cache. Other cells take many
+# short NumPy steps, whose overheads want a larger batch.
+_NESTED_BATCH_VALUES = 500_000
+_OTHER_BATCH_VALUES = 4_000_000
 
 
 class Size(NamedTuple):
@@ -28,17 +33,19 @@ class Size(NamedTuple):
 
     values: int  # Numbers held in memory at once.
     operations: float  # Multiplications, roughly, if cells shared nothing.
+    all_nested: bool
 
-    @property
-    def task_replicates(self) -> int:
-        """Enough to spread the overheads, few enough to bound memory and the work in flight."""
+    def task_replicates(self, replicates: int, workers: int) -> int:
+        """Enough to spread the overheads, few enough to bound memory and keep all workers busy."""
         most = int(min(_TASK_VALUES / self.values, _TASK_OPERATIONS / self.operations))
         if most < BLOCK:
-            return max(
-                count for count in range(1, BLOCK) if BLOCK % count == 0 and count <= max(most, 1)
-            )
-        preferred = min(most, _TASK_REPLICATES, max(_CACHED_VALUES // self.values, BLOCK))
-        return preferred - preferred % BLOCK
+            return max(n for n in range(1, max(most, 1) + 1) if BLOCK % n == 0)
+        batch = _NESTED_BATCH_VALUES if self.all_nested else _OTHER_BATCH_VALUES
+        preferred = min(most, _TASK_REPLICATES, batch // self.values)
+        rounds = max(1, math.ceil(replicates / workers / max(preferred, 1)))
+        return BLOCK * max(
+            1, min(math.ceil(replicates / workers / rounds / BLOCK), preferred // BLOCK)
+        )
 
 
 def measure(study: Study) -> Size:
@@ -71,7 +78,9 @@ def measure(study: Study) -> Size:
             f"replicates: the study needs about {operations * replicates:.1e} multiplications, and "
             f"the limit is {MAX_OPERATIONS:.0e}. Use fewer replicates, cells or rows."
         )
-    return Size(max(training, tested, g * p * p, stored // 2), operations)
+    return Size(
+        max(training, tested, g * p * p, stored // 2), operations, all(map(is_nested, study.cells))
+    )
 
 
 def _limit_values(key: str, what: str, values: int, remedy: str) -> None:

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy import ndarray
 
+from qdf.cores import available_cores
 from qdf.study.cells import Cell, Study
 from qdf.study.distributions import Normal
 from qdf.study.estimators import Actual
 from qdf.study.outcomes import Counts
 from qdf.study.statistics import Summary, compare_with_truth, summarise_cells
-from qdf.study.workers import available_cores
 from qdf.theory.bayes import bayes_error
 
 CONTRAST_DIGITS = 6

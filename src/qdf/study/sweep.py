@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from qdf.cores import available_cores
 from qdf.errors import InputError
 from qdf.study.design import Keys, Levels
-from qdf.study.workers import available_cores
 from qdf.theory.bayes import bayes_error
 from qdf.theory.populations import lowest_covariance, published_family
 

@@ -1,30 +1,33 @@
-"""Where tasks run: on this machine's threads, or on a Dask cluster."""
+"""Running tasks on this machine's cores."""
 
+import multiprocessing
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager
-from functools import lru_cache
-from importlib import import_module
+from functools import cache
 from itertools import islice
+from threading import Thread
 from typing import NamedTuple
 
 from numpy import ndarray
 from threadpoolctl import threadpool_limits
 
 from qdf.errors import InputError
-from qdf.study.cells import Study, expand
-from qdf.study.checkpoints import code_version
-from qdf.study.design import schema
+from qdf.study.cells import Study
 from qdf.study.simulation import Simulation
 
-CONNECT_SECONDS = 15
-
-
-def available_cores() -> int:
-    """The cores that this process may use, which a batch system may have restricted."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_inherited: Simulation  # In a forked worker.
 
 
 class Pool(NamedTuple):
@@ -45,72 +48,47 @@ class Pool(NamedTuple):
 
 
 @contextmanager
-def threads(study: Study, workers: int) -> Iterator[Pool]:
+def local(study: Study, workers: int) -> Iterator[Pool]:
+    """Forked processes on Linux, since they start at once and share no GIL; else threads."""
     simulation = Simulation(study)
-    executor = ThreadPoolExecutor(workers)
+    forks = workers > 1 and sys.platform == "linux"
+    executor: Executor = (
+        ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (simulation,))
+        if forks
+        else ThreadPoolExecutor(workers)
+    )
+    load_kernels = cache(lambda: simulation(0, 1))  # Once here, and not once in each worker.
+
+    def submit(span: range) -> Future[ndarray]:
+        if not forks:
+            return executor.submit(simulation, span.start, span.stop)
+        load_kernels()
+        return executor.submit(_run_inherited, span.start, span.stop)
+
     with threadpool_limits(1):
         try:
-            yield Pool(
-                lambda span: executor.submit(simulation, span.start, span.stop), lambda: workers
-            )
+            yield Pool(submit, lambda: workers)
+        except BrokenExecutor:
+            raise InputError(
+                "A worker was killed, perhaps for lack of memory. Resume with fewer --workers."
+            ) from None
         finally:
             executor.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def cluster(study: Study, scheduler: str) -> Iterator[Pool]:
-    try:
-        from distributed import Client, KilledWorker
-        from distributed.comm import CommClosedError
-    except ModuleNotFoundError:
-        raise InputError("--scheduler needs Dask. Install qdf with its extra: .[dask]") from None
-    try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"--scheduler: cannot reach {scheduler} ({error}). Start `dask scheduler` and give "
-            "the address that it prints."
-        ) from None
-    design = study.design.model_dump_json(exclude_unset=True)
-    with client:
-        if not client.nthreads():
-            print(f"Waiting for a worker to join {scheduler}.", file=sys.stderr)
-        executor = client.get_executor(pure=False)
-        try:
-            client.wait_for_workers(1)
-            # A task would kill a worker that cannot import it, and the run would wait for ever.
-            client.run_on_scheduler(import_module, __name__)
-            client.run(import_module, __name__)
-            yield Pool(
-                lambda span: executor.submit(
-                    _remote, design, code_version(), span.start, span.stop
-                ),
-                lambda: max(sum(client.nthreads().values()), 1),
-            )
-        except ImportError as error:
-            raise InputError(
-                f"--scheduler: the cluster cannot import qdf ({error}). "
-                "Start the scheduler and the workers from this environment."
-            ) from None
-        except (CancelledError, CommClosedError, KilledWorker) as error:
-            raise InputError(
-                f"--scheduler: the cluster at {scheduler} failed ({type(error).__name__}). "
-                "Look at its logs, start it again, and resume with the same command."
-            ) from None
-        finally:
-            executor.shutdown(wait=False)
+def _adopt(simulation: Simulation) -> None:
+    global _inherited
+    _inherited = simulation
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Only the parent reports a Ctrl-C.
+    Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _remote(design: str, version: str, start: int, stop: int) -> ndarray:
-    if version != code_version():
-        raise InputError(
-            "--scheduler: a worker has another version of qdf, NumPy or Numba. "
-            "Start the workers from this environment."
-        )
-    return _simulation(design)(start, stop)
+def _exit_with_parent() -> None:
+    """A worker that outlived a killed run would go on holding its lock on the folder."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
-@lru_cache(maxsize=4)
-def _simulation(design: str) -> Simulation:
-    threadpool_limits(1)  # As on local threads: a parallel BLAS may round differently.
-    return Simulation(expand(schema().model_validate_json(design)))
+def _run_inherited(start: int, stop: int) -> ndarray:
+    return _inherited(start, stop)

@@ -120,12 +120,12 @@ def log_axis(axes: Axes, which: str = "x") -> None:
 
 def legend(figure: Figure, columns: int = 7) -> None:
     """One legend above the panels, with each label once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     if entries:
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+        figure.legend([*entries.values()], [*entries], loc="outside upper center", ncols=columns)
 
 
 def save(draw: Callable[[], Figure], path: Path) -> None:
