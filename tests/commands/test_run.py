@@ -94,7 +94,7 @@ def test_an_unreadable_study_is_named(qdf, name):
 
 
 def test_an_unused_setting_and_undefined_replicates_are_mentioned(run):
-    result = run("--no-figures", df=4, n1=3, estimator="bootstrap632plus")
+    result = run("--no-figures", df=4, p=10, n1=12, estimator="bootstrap632plus")
     assert "Note: df has no effect unless distribution includes t.\n" in result.stderr
     assert "undefined in 20 replicates" in result.stdout
 

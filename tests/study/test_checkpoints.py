@@ -103,12 +103,12 @@ def test_only_a_damaged_file_is_recomputed(run, tmp_path, damage):
 
 
 def test_a_file_from_another_seed_is_recomputed(run, tmp_path):
-    run(replicates=50, seed=2)
+    run(replicates=20, seed=2)
     (foreign,) = tmp_path.rglob("*.npz")
-    run(replicates=50)
+    run(replicates=20)
     (own,) = set(tmp_path.rglob("*.npz")) - {foreign}
     shutil.copy(foreign, own)
-    assert len(run(replicates=50)) == 50
+    assert len(run(replicates=20)) == 20
 
 
 def test_no_changed_byte_gives_wrong_counts_or_a_crash(small, tmp_path):

@@ -138,7 +138,7 @@ def test_the_workers_do_not_change_a_bit(small, tables_of, monkeypatch):
 
 @pytest.mark.filterwarnings("error")
 def test_a_cell_with_no_defined_replicate_or_no_error_has_blanks(small, tables_of):
-    study = small(n1="p+1", delta=1e4, estimator=["bootstrap632plus", "actual"], test_size=10)
+    study = small(p=10, n1="p+2", delta=1e4, estimator=["bootstrap632plus", "actual"], test_size=10)
     hopeless, perfect = (row for _, row in tables_of(study).cells.iterrows())
     assert (hopeless["replicates"], hopeless["undefined_replicates"]) == (0, 40)
     assert hopeless["skipped_resamples"] > 0.5
