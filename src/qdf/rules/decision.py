@@ -17,6 +17,12 @@ def posteriors(deviances: ndarray) -> ndarray:
     return odds
 
 
+def log_posteriors(deviances: ndarray) -> ndarray:
+    """The logarithms of `posteriors`, which stay finite where those underflow to zero."""
+    log_odds = 0.5 * (deviances.min(axis=1, keepdims=True) - deviances)
+    return log_odds - np.log(np.exp(log_odds).sum(axis=1, keepdims=True))
+
+
 def allocate(deviances: ndarray, costs: ndarray | None = None) -> ndarray:
     """The (R, n) groups of least expected cost; -1 where the rule is undefined.
 

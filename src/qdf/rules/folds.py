@@ -1,12 +1,12 @@
 """Cross-validation with folds that are stratified by group."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy import ndarray
 
 from qdf.rules.decision import confusion
-from qdf.rules.rule import Rule
+from qdf.rules.rule import Fit, Rule
 from qdf.rules.sample import Sample
 
 # For each group: the positions that train, and the positions that are tested.
@@ -41,11 +41,17 @@ def cross_validate(
     For random folds, shuffle each group's cases first.
     """
     counts = np.zeros((len(groups[0]), len(groups), len(groups)), np.int64)
+    for fold, fit in fold_fits(rule, groups, priors, folds):
+        parts = zip(groups, fold, strict=True)
+        counts += confusion((fit.deviances(rows.take(held, 2)) for rows, (_, held) in parts), costs)
+    return counts
+
+
+def fold_fits(
+    rule: Rule, groups: Sequence[ndarray], priors: ndarray, folds: list[Fold]
+) -> Iterator[tuple[Fold, Fit]]:
+    """Each fold that trains on every group, with the rule fitted to its training rows."""
     for fold in folds:
         if all(len(trains) for trains, _ in fold):
-            parts = list(zip(groups, fold, strict=True))
-            fit = rule.fit(Sample([rows.take(kept, 2) for rows, (kept, _) in parts]), priors)
-            counts += confusion(
-                (fit.deviances(rows.take(held, 2)) for rows, (_, held) in parts), costs
-            )
-    return counts
+            parts = zip(groups, fold, strict=True)
+            yield fold, rule.fit(Sample([rows.take(kept, 2) for rows, (kept, _) in parts]), priors)

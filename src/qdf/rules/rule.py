@@ -76,4 +76,5 @@ class Rule(ABC):
             groups = [rows[members] for rows in sample.groups]
             held_out = take(groups[k], cases[:, None])
             groups[k] = take(groups[k], others + (others >= cases[:, None]))
-            out[members, :, cases] = self.fit(Sample(groups), priors).deviances(held_out)[:, :, 0]
+            fit = self.fit(Sample(groups, sample.rounding), priors)
+            out[members, :, cases] = fit.deviances(held_out)[:, :, 0]

@@ -7,10 +7,14 @@ from numpy import ndarray
 
 
 class Sample:
-    """`groups[k]` is an (R, p, n_k) array: a row for each variable, a column for each case."""
+    """`groups[k]` is an (R, p, n_k) array: a row for each variable, a column for each case.
 
-    def __init__(self, groups: Sequence[ndarray]) -> None:
+    `rounding` is each variable's absolute rounding error, if moving its origin has hidden that.
+    """
+
+    def __init__(self, groups: Sequence[ndarray], rounding: ndarray | float = 0.0) -> None:
         self.groups = list(groups)
+        self.rounding = rounding
         self.batch, self.p = groups[0].shape[:2]
         self.sizes = np.array([rows.shape[2] for rows in groups])
         self.means = np.empty((self.batch, len(groups), self.p))
@@ -28,7 +32,7 @@ class Sample:
 
     def select(self, members: ndarray) -> "Sample":
         """Some of the batch's samples."""
-        return Sample([rows[members] for rows in self.groups])
+        return Sample([rows[members] for rows in self.groups], self.rounding)
 
 
 def take(rows: ndarray, cases: ndarray) -> ndarray:

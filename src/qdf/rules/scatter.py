@@ -52,10 +52,16 @@ def factorise(sample: Sample, pooling: float, shrinkage: float = 0.0) -> Scatter
                     sample, hard, (1 - shrinkage) * weights[j], ridges[hard, j]
                 )
         # A matrix is singular when whitening blows the data's rounding error up to unit size.
-        magnitudes = np.sqrt(weights @ (squares + sample.sizes[:, None] * sample.means**2))
-        noise = np.abs(whiteners) @ (ROUNDING * magnitudes[..., None])
+        noise = np.abs(whiteners) @ rounding_errors(sample, weights)[..., None]
         whiteners[~(noise < 1).all(axis=(2, 3))] = np.nan
     return Scatter(whiteners, dfs, weights)
+
+
+def rounding_errors(sample: Sample, weights: ndarray) -> ndarray:
+    """The (R, m, p) lengths of the rounding error in each variable's weighted deviations."""
+    levels = sample.means**2 + (sample.rounding / ROUNDING) ** 2
+    squares = sample.scatters.diagonal(axis1=2, axis2=3) + sample.sizes[:, None] * levels
+    return ROUNDING * np.sqrt(weights @ squares)
 
 
 def _whiten_from_rows(

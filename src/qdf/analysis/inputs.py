@@ -1,0 +1,113 @@
+"""Arrays from the measurements and labels that a caller passes."""
+
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy import ndarray
+
+from qdf.analysis.wording import quoted
+from qdf.errors import InputError
+
+
+def column_names(X: Any, width: int) -> list[Any]:
+    """A DataFrame's column names; otherwise positions from 0."""
+    return list(getattr(X, "columns", range(width)))
+
+
+def measurements(X: Any) -> ndarray:
+    """X as an (n, p) float array, without a copy where possible."""
+    if hasattr(X, "toarray"):
+        raise InputError("X is sparse, but covariances need dense data. Pass X.toarray().")
+    if np.ma.isMaskedArray(X):
+        X = X.astype(float).filled(np.nan)
+    try:
+        values = np.asarray(X)
+    except ValueError:
+        raise InputError("The rows of X differ in length. Give each row every variable.") from None
+    if values.ndim != 2 or 0 in values.shape:
+        raise InputError(
+            f"X has shape {values.shape}, but needs a row for each case and a column for each "
+            "variable. Reshape your data: for a single variable, use X.reshape(-1, 1)."
+        )
+    if values.dtype.kind in "cmM":
+        raise InputError(f"X holds {values.dtype} values. Convert them to real numbers.")
+    try:
+        return values.astype(float, copy=False)
+    except (TypeError, ValueError):
+        refuse_unusable_cell(values, column_names(X, values.shape[1]))
+
+
+def refuse_unusable_cell(values: ndarray, names: list[Any]) -> NoReturn:
+    """Name the first cell that is not a finite number."""
+    if values.dtype.kind == "f":
+        row, column = np.argwhere(~np.isfinite(values))[0]
+    else:
+        row, column = next(place for place, cell in np.ndenumerate(values) if not _is_number(cell))
+    cell = values[row, column]
+    raise InputError(
+        f"Column {quoted(names[column])} of X has {'NaN' if _is_missing(cell) else quoted(cell)} "
+        f"in row {row} (counting from 0), where a finite number is needed. "
+        "Correct the value, or drop that row or column."
+    )
+
+
+def encoded_labels(y: Any, rows: int) -> tuple[ndarray, ndarray]:
+    """The sorted distinct labels, and each row's position among them."""
+    if np.shape(y) != (rows,) if hasattr(y, "shape") else np.ndim(y) != 1 or len(y) != rows:
+        raise InputError(
+            f"y has shape {np.shape(y)}, but X has {rows} rows. Give one label for each row."
+        )
+    labels, codes = _distinct(y)
+    for code, label in enumerate(labels.tolist()):
+        if _is_missing(label):
+            raise InputError(
+                f"y has no label (NaN) in row {np.argmax(codes == code)} (counting from 0). "
+                "Drop that row. If the label is the text 'NA', read the file with "
+                "keep_default_na=False."
+            )
+        if isinstance(label, float) and not label.is_integer():
+            raise InputError(
+                f"Unknown label type: y looks continuous, with values such as {label}. "
+                "Give groups as text or whole numbers."
+            )
+    try:
+        order = np.argsort(labels)
+    except TypeError:
+        raise InputError("y mixes text with numbers. Make all the labels text.") from None
+    # The narrowest integers sort fastest.
+    return labels[order], order.argsort().astype(np.min_scalar_type(len(labels))).take(codes)
+
+
+def _distinct(y: Any) -> tuple[ndarray, ndarray]:
+    """Labels in any order, and codes. Sorting every row's label would take longer than the fit."""
+    if hasattr(y, "factorize"):
+        codes, labels = y.factorize(use_na_sentinel=False)
+        return np.asarray(labels), codes
+    values = np.asarray(y)
+    from_list = values.dtype.kind == "U" and not isinstance(y, ndarray)
+    if values.dtype.kind in "OT" or from_list:  # NumPy would turn a list's NaN into "nan".
+        items = list(y) if from_list else values.tolist()
+        places = {label: code for code, label in enumerate(dict.fromkeys(items))}
+        is_text = from_list and all(isinstance(label, str) for label in places)
+        labels = np.fromiter(places, values.dtype if is_text else object, len(places))
+        return labels, np.fromiter(map(places.__getitem__, items), np.intp, len(items))
+    labels = np.unique(values[:: 1 + len(values) // 1024])
+    codes = labels.searchsorted(values)
+    unseen = labels.take(codes, mode="clip") != values
+    if unseen.any():
+        labels = np.union1d(labels, values[unseen])
+        codes = labels.searchsorted(values)
+    return labels, codes
+
+
+def _is_number(cell: Any) -> bool:
+    try:
+        float(cell)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _is_missing(value: Any) -> bool:
+    # pandas' NA has no truth value, so the comparison's result is tested by its text.
+    return value is None or str(value == value) != "True"
