@@ -70,7 +70,7 @@ independent:
 # The QDF against the LDF and the regularised rule, by true error.
 rules:
   seed: 3
-  replicates: 200
+  replicates: 400
   bayes_tolerance: 0.0002
   structure: [correlated, uncorrelated, equal_covariance]
   p: [2, 4, 8, 12]

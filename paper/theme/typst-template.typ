@@ -8,7 +8,7 @@
 #let source(body) = text(7.5pt, fill: luma(105), body)
 #let unsupported(body) = highlight(fill: rgb("#ffe9a8"), text(fill: warning, weight: "bold", body))
 #let section-number(body) = text(fill: accent, body)
-#let start-appendices() = [#pagebreak(weak: true)#metadata(none)<start-of-appendices>]
+#let start-appendices() = [#metadata(none)<start-of-appendices>]
 
 #let cell-inset = (x: 0.45em, y: 0.3em)
 
@@ -97,6 +97,8 @@
   show heading: set par(justify: false)
   show heading: set text(size: 10.5pt)
   show heading.where(level: 1): set text(size: 12.5pt)
+  // A section's figures and tables stay within it.
+  show heading.where(level: 1): it => place.flush() + it
   show heading.where(level: 3): set text(size: 10pt, weight: "regular", style: "italic")
 
   show figure.where(kind: "quarto-float-fig"): float-or-break
@@ -123,7 +125,7 @@
 
   block(below: 1.6em, {
     set par(justify: false, leading: 0.45em)
-    text(19pt, weight: "bold", title)
+    text(17pt, weight: "bold", title)
     if subtitle != none { block(above: 1.1em, text(12.5pt, style: "italic", subtitle)) }
   })
   if abstract != none {

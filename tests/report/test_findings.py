@@ -42,6 +42,7 @@ def reversed_differences(contrasts):
         ("replication", lambda t: t.assign(covariance=0.5), "design"),
         ("replication", lambda t: t.assign(bayes_error=t["bayes_error"] - 0.005), "limit"),
         ("replication", lambda t: t.assign(group_cv=-t["group_cv"], pairwise_error=0.0), "quoted"),
+        ("replication", lambda t: t.assign(structure=t["structure"][::-1].to_numpy()), "approach"),
         ("readings_contrasts", reversed_differences, "readings"),
         ("split", lambda t: t.assign(spread_benefit=t["distance_benefit"]), "split"),
         ("sweep", lambda t: t.assign(benefit=-t["benefit"]), "benefit_map"),

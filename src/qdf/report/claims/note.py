@@ -83,7 +83,13 @@ def _strong_correlation_needed(t: Tables) -> Finding:
     )
     needs = listed(map(fixed, weakest.max(axis=1)))
     detail = f"at f = {listed(named.tolist())} the larger gain needs |ρ| = {needs}"
-    return exact(weakest >= STRONG_CORRELATION, detail)
+    strong = weakest >= STRONG_CORRELATION
+    return in_parts(
+        {
+            "at f = 0, as in the examples": exact(strong[named == 0], "a useless variate"),
+            "in general": exact(strong, detail),
+        }
+    )
 
 
 def _special_case(t: Tables) -> Finding:

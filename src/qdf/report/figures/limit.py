@@ -11,7 +11,7 @@ def excess(results: Results) -> Figure:
     cells = excess_errors(results)
     cells = select(cells, structure=levels(cells, "structure")[0], ratio=levels(cells, "ratio")[0])
     cells = select(cells[cells["excess"] > Z * cells["excess_mcse"]])
-    figure, axes = grid(1, len(levels(cells, "p")), 2.2, sharex=True, sharey=True)
+    figure, axes = grid(1, len(levels(cells, "p")), 1.9, sharex=True, sharey=True)
     for panel, (p, rows) in zip(axes[0], cells.groupby("p"), strict=True):
         for delta, line in rows.groupby("delta"):
             style = look("delta", delta, levels(cells, "delta"))

@@ -50,7 +50,7 @@ def published_figure(plan: Plan, cells: pd.DataFrame) -> Figure:
     figure, axes = grid(
         len(plan.measures),
         len(panels),
-        height=1.1 + 1.1 * len(plan.measures),
+        height=0.9 + 1.0 * len(plan.measures),
         sharex=True,
         # Errors differ tenfold between separations, which would flatten the lines on one scale.
         sharey=False if plan.panels == "delta" else "row",

@@ -15,7 +15,7 @@ from qdf.report.formats import (
     span,
     whole,
 )
-from qdf.report.results import Results, levels, one, select
+from qdf.report.results import Results, Z, levels, one, select
 
 
 def split(results: Results) -> Values:
@@ -52,6 +52,7 @@ def benefit_map(results: Results) -> Values:
         and hurts[far].mean() > max(hurts[near].mean(), 0.5)
         and (clear.loc[warned & ~hurts, "spread_benefit"] > 0).all(),
         "settings": whole(len(table)),
+        **{name: listed(levels(table, name)) for name in ("p", "delta")},
         "uncertainty": points(table["benefit_uncertainty"].max(), 2),
         "safe": share(~hurts[~warned]),
         "near": share(hurts[near]),
@@ -79,6 +80,7 @@ def two_variates(results: Results) -> Values:
     return {
         "check": (_misses(table) < 4).all(),
         "examples": whole(len(table)),
+        "beyond": whole((_misses(table) > Z).sum()),
         "largest_miss": fixed(_misses(table).max(), 1),
         "printed_distance": fixed(one(distances, target_error=0.3)["computed"], 3),
         "needed_distance": fixed(one(distances, target_error=0.1)["computed"], 3),

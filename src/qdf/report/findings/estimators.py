@@ -32,7 +32,7 @@ def estimators(results: Results) -> Values:
         **{name: level(value) for name, value in tight.items()},
         "tight_loo": measured(loo_tight, "bias", " points"),
         "tight_folds": measured(folds_tight, "bias", ""),
-        "tight_resubstitution": measured(apparent, "bias", ""),
+        "tight_resubstitution": measured(dict(apparent, bias=-apparent["bias"]), "bias", ""),
     }
 
 
@@ -65,7 +65,7 @@ def bootstrap(results: Results) -> Values:
         "saving": span(1 - (defined["rmse"] / defined["rmse_loo"])[ample], lambda x: percent(x, 0)),
         "worst_bias": measured(defined.sort_values("bias").iloc[-1], "bias", " points"),
         "failed_cells": whole(len(failed)),
-        "undefined": whole(failed["undefined_replicates"].sum()),
+        "undefined": percent(failed["undefined_replicates"].mean() / cells["replicates"].max(), 0),
         "skipped": percent(failed["skipped_resamples"].max(), 0),
     }
 

@@ -49,7 +49,7 @@ def _survival(
 def readings_markdown(results: Results) -> str:
     rows = {name: _survival(results, *structures) for name, structures in READINGS.items()}
     return markdown_table(
-        ["Reading", *next(iter(rows.values()))],
+        ["Variant", *next(iter(rows.values()))],
         [
             [name, *(f"{flags.sum()}/{len(flags)}" for flags in row.values())]
             for name, row in rows.items()

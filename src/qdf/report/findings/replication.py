@@ -6,6 +6,7 @@ import pandas as pd
 from qdf.report.derived import RATE_FROM_N1, limit_table
 from qdf.report.findings.registry import Values, higher, lower
 from qdf.report.formats import fixed, level, listed, percent, points, share, span, whole
+from qdf.report.published_tables import STRUCTURES
 from qdf.report.results import Results, StudyTables, Z, levels, nearest, one, select
 
 _PUBLISHED_LEVELS = {
@@ -152,4 +153,23 @@ def limit(results: Results) -> Values:
     }
 
 
-FINDINGS = (design, sample_size, ratios, variation, variables, separation, structure, limit)
+def approach(results: Results) -> Values:
+    table = limit_table(results)
+    needed = {name: select(table, structure=name)["n1"].median() for name in STRUCTURES.values()}
+    return {
+        "check": needed["correlated"] <= needed["uncorrelated"],
+        **{name: whole(size) for name, size in needed.items()},
+    }
+
+
+FINDINGS = (
+    design,
+    sample_size,
+    ratios,
+    variation,
+    variables,
+    separation,
+    structure,
+    limit,
+    approach,
+)

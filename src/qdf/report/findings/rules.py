@@ -21,7 +21,7 @@ def crossover(results: Results) -> Values:
         and per_variable[near].max() < per_variable[far].min()
         and by_p.is_monotonic_increasing,
         "replicates": whole(cells["replicates"].max()),
-        "cells": whole(len(cells)),
+        "settings": whole(len(cells) / cells["rule"].nunique()),
         "p": listed(levels(cells, "p")),
         "most_n1": whole(cells["n1"].max()),
         "n1": span(unequal["n1"], whole),

@@ -40,6 +40,7 @@ def serial(results: Results) -> Values:
     control = worst | {"autocorrelation": 0}
     positive = select(cells[cells["autocorrelation"] > 0], estimator=["loo", "kfold"])
     largest = one(cells, estimator="loo", **worst | {"n1": cells["n1"].max()})
+    widest = one(cells, estimator="loo", **worst | {"n1": cells["n1"].max(), "p": cells["p"].max()})
     return {
         "check": higher(damage).all() and (positive["bias"] < -Z * positive["bias_mcse"]).all(),
         "replicates": whole(cells["replicates"].max()),
@@ -56,6 +57,7 @@ def serial(results: Results) -> Values:
         "control_true": measured(one(cells, estimator="actual", **control)),
         "worse": share(higher(damage)),
         "largest_n1": whole(largest["n1"]),
+        "widest_bias": measured(widest, "bias", " points"),
         "largest_bias": measured(largest, "bias", " points"),
     }
 
@@ -66,7 +68,10 @@ def negative(results: Results) -> Values:
         one(cells, estimator=name, **_headline(cells, "min")) for name in ("loo", "actual")
     )
     return {
-        "check": loo["autocorrelation"] < 0 and loo["bias"] < -Z * loo["bias_mcse"],
+        "check": loo["autocorrelation"] < 0
+        and one(cells, estimator="loo", **_headline(cells))["bias"]
+        < loo["bias"]
+        < -Z * loo["bias_mcse"],
         "phi": level(loo["autocorrelation"]),
         "loo": measured(loo),
         "true": measured(true),

@@ -8,10 +8,11 @@ from qdf.report.results import Results, one, select
 
 
 def scorecard(results: Results) -> Values:
-    claims = claims_table(results)
+    both = claims_table(results)
+    claims, note = (both[(both["topic"] == "Two variates") == wanted] for wanted in (False, True))
     abstract = claims[claims["id"].str.startswith("A")]
     failed = claims[claims["verdict"] == "fails"]
-    definitional = failed["topic"].isin(["Coefficient of variation", "Quoted numbers"])
+    definitional = failed["claim"].str.contains("CV") | (failed["topic"] == "Quoted numbers")
     rescued = failed["other_verdict"].isin(["holds", "partly"])
     return {
         "check": (abstract[["verdict", "other_verdict"]] == "holds").all(axis=None)
@@ -24,6 +25,11 @@ def scorecard(results: Results) -> Values:
         },
         "failing_topics": whole(definitional.sum()),
         "rescued": whole(rescued.sum()),
+        "lost": whole(
+            ((claims["verdict"] == "holds") & (claims["other_verdict"] == "fails")).sum()
+        ),
+        "note_claims": whole(len(note)),
+        "note_holds": whole((note["verdict"] == "holds").sum()),
         "key": LABEL_KEY,
     }
 
