@@ -25,6 +25,8 @@ def chosen_rule(pooling: Any, shrinkage: Any, costs: ndarray | None) -> Gaussian
 
 
 def _grid(values: Any, name: str) -> tuple[float, ...]:
+    if isinstance(values, float) and 0 <= values <= 1:
+        return (values,)
     grid = set(finite_array(values, name).ravel().tolist())
     if not grid or min(grid) < 0 or max(grid) > 1:
         raise InputError(f"{name} is {values!r}. Give a number from 0 to 1, or a list of them.")

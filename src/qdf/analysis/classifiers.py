@@ -30,7 +30,7 @@ class _Discriminant(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Estimate the rule from the rows of X and their labels y."""
-        vars(self).pop("_scorer", None)  # A failed fit must not leave the last one in use.
+        self.__dict__.pop("_scorer", None)  # A failed fit must not leave the last one in use.
         values = _values(X)
         validate_data(self, X if hasattr(X, "columns") else values, y, skip_check_array=True)
         if getattr(y, "ndim", None) != 1 and np.ndim(np.asarray(y)) != 1:
@@ -38,6 +38,7 @@ class _Discriminant(ClassifierMixin, BaseEstimator):
         elif not hasattr(y, "__len__"):
             y = np.asarray(y)
         training = prepare(values, column_names(X, values.shape[1]), y, self.priors, self.costs)
+        training = training.without_redundant()
         rule = chosen_rule(self.pooling, self.shrinkage, training.costs)
         fit = rule.fit(training.sample, training.priors)
         if not fit.defined[0]:

@@ -1,7 +1,6 @@
 """Which variables make a scatter matrix singular."""
 
 import numpy as np
-from numpy import ndarray
 
 from qdf.rules.sample import Sample
 from qdf.rules.scatter import factorise, rounding_errors
@@ -14,10 +13,11 @@ def dependent_variables(sample: Sample) -> dict[int, list[int]]:
     variables leave unexplained is no longer than the data's rounding error.
     """
     noise = rounding_errors(sample, np.ones((1, len(sample.sizes))))[0, 0]
-    root = np.linalg.qr(np.concatenate(sample.deviations, axis=2)[0].T, mode="r")
+    root = np.asarray(np.linalg.qr(np.concatenate(sample.deviations, axis=2)[0].T, mode="r"))
     basis = np.zeros((len(root), len(root)))
     whitener = np.zeros((len(root), sample.p))  # basis = whitener @ root.T
-    dependent, rank = {}, 0
+    dependent: dict[int, list[int]] = {}
+    rank = 0
     for a, column in enumerate(root.T):
         residual, weights = column.copy(), np.zeros(sample.p)
         weights[a] = 1

@@ -11,17 +11,18 @@ from qdf.errors import InputError
 
 def column_names(X: Any, width: int) -> list[Any]:
     """A DataFrame's column names; otherwise positions from 0."""
-    return list(getattr(X, "columns", range(width)))
+    columns = getattr(X, "columns", range(width))
+    return columns.tolist() if hasattr(columns, "tolist") else list(columns)
 
 
 def measurements(X: Any) -> ndarray:
     """X as an (n, p) float array, without a copy where possible."""
     if hasattr(X, "toarray"):
         raise InputError("X is sparse, but covariances need dense data. Pass X.toarray().")
-    if np.ma.isMaskedArray(X):
-        X = X.astype(float).filled(np.nan)
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.ma.filled(X.astype(float), np.nan)
     try:
-        values = np.asarray(X)
+        values = X.to_numpy() if hasattr(X, "iloc") else np.asarray(X)
     except ValueError:
         raise InputError("The rows of X differ in length. Give each row every variable.") from None
     if values.ndim != 2 or 0 in values.shape:
@@ -53,9 +54,10 @@ def refuse_unusable_cell(values: ndarray, names: list[Any]) -> NoReturn:
 
 def encoded_labels(y: Any, rows: int) -> tuple[ndarray, ndarray]:
     """The sorted distinct labels, and each row's position among them."""
-    if np.shape(y) != (rows,) if hasattr(y, "shape") else np.ndim(y) != 1 or len(y) != rows:
+    shape = y.shape if hasattr(y, "shape") else np.shape(y)
+    if shape != (rows,):
         raise InputError(
-            f"y has shape {np.shape(y)}, but X has {rows} rows. Give one label for each row."
+            f"y has shape {shape}, but X has {rows} rows. Give one label for each row."
         )
     labels, codes = _distinct(y)
     for code, label in enumerate(labels.tolist()):
@@ -71,26 +73,28 @@ def encoded_labels(y: Any, rows: int) -> tuple[ndarray, ndarray]:
                 "Give groups as text or whole numbers."
             )
     try:
-        order = np.argsort(labels)
+        order = labels.argsort()
     except TypeError:
         raise InputError("y mixes text with numbers. Make all the labels text.") from None
-    # The narrowest integers sort fastest.
-    return labels[order], order.argsort().astype(np.min_scalar_type(len(labels))).take(codes)
+    return labels[order], order.argsort().take(codes)
 
 
 def _distinct(y: Any) -> tuple[ndarray, ndarray]:
     """Labels in any order, and codes. Sorting every row's label would take longer than the fit."""
-    if hasattr(y, "factorize"):
+    if hasattr(y, "factorize") and len(y) > 1000:  # Below that, its overhead outweighs its speed.
         codes, labels = y.factorize(use_na_sentinel=False)
         return np.asarray(labels), codes
-    values = np.asarray(y)
-    from_list = values.dtype.kind == "U" and not isinstance(y, ndarray)
+    values = np.asarray(getattr(y, "array", y))
+    from_list = values.dtype.kind == "U" and not hasattr(y, "dtype")
     if values.dtype.kind in "OT" or from_list:  # NumPy would turn a list's NaN into "nan".
         items = list(y) if from_list else values.tolist()
         places = {label: code for code, label in enumerate(dict.fromkeys(items))}
         is_text = from_list and all(isinstance(label, str) for label in places)
         labels = np.fromiter(places, values.dtype if is_text else object, len(places))
         return labels, np.fromiter(map(places.__getitem__, items), np.intp, len(items))
+    if values.dtype.kind == "i" and values.min() >= 0 and values.max() < len(values):
+        labels = np.bincount(values).nonzero()[0].astype(values.dtype)
+        return labels, values if labels[-1] < len(labels) else labels.searchsorted(values)
     labels = np.unique(values[:: 1 + len(values) // 1024])
     codes = labels.searchsorted(values)
     unseen = labels.take(codes, mode="clip") != values

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy import ndarray
 
-from qdf.analysis.training import CACHED_VALUES
 from qdf.analysis.units import Units
 from qdf.rules.rule import Fit
 
 # A linear score is taken from the first group's mean. Beyond this squared distance between
 # groups, that would cost the comparison of two others more than five digits.
 _FAR_APART = 1e5
+_CACHED_VALUES = 2**16  # Transposing is quick for a block that fits in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Scorer:
         """The (1, g, m) deviances of successive blocks of finite (n, p) values."""
         fit = self.fit
         far_apart = fit.whiteners.shape[1] == 1 and self._spread() > _FAR_APART
-        step = max(256, CACHED_VALUES // max(fit.means.shape))
+        step = max(256, _CACHED_VALUES // max(fit.means.shape))
         for start in range(0, len(values), step):
             given = values[start : start + step].T
             if len(self.columns) < len(given):

@@ -1,5 +1,6 @@
 """Each row's allocation by a rule that was fitted without it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ from numpy import ndarray
 
 from qdf.analysis.choice import SETTINGS, chosen_rule
 from qdf.analysis.inputs import column_names, measurements
+from qdf.analysis.passes import tally
 from qdf.analysis.refusal import refusal
 from qdf.analysis.training import Training, prepare
 from qdf.errors import InputError
@@ -32,7 +34,7 @@ class Validation:
         confusion: Row i, column j counts the members of group i allocated to j.
         undefined_rows: Positions, from 0, of the rows in no count because of such a fold.
         dropped_columns: Each constant or redundant column that was left out, with the reason.
-        expected_cost: Σ_ij p_i P(j | i) c(j | i); NaN if a group with p_i > 0 is all undefined.
+        priors, costs: As used.
     """
 
     classes: ndarray
@@ -41,7 +43,8 @@ class Validation:
     confusion: ndarray
     undefined_rows: list[int]
     dropped_columns: dict[Any, str]
-    expected_cost: float
+    priors: ndarray
+    costs: ndarray
     allocations: ndarray  # Positions in `classes`; -1 where undefined.
     deviances: ndarray  # (1, g, n)
 
@@ -57,6 +60,11 @@ class Validation:
     def error(self) -> float:
         """The proportion of the classified rows that went to the wrong group."""
         return self.errors / self.classified
+
+    @property
+    def expected_cost(self) -> float:
+        """Σ_ij p_i P(j | i) c(j | i); NaN if some group with p_i > 0 has no classified row."""
+        return float(expected_cost(self.confusion, self.priors, self.costs))
 
     @cached_property
     def log_posteriors(self) -> ndarray:
@@ -92,7 +100,12 @@ def leave_one_out(
         raise InputError(f"rule is {rule!r}. Use 'qdf', 'ldf', 'rdf', or one such as qdf.RDF().")
     values = measurements(X)
     training = prepare(values, column_names(X, values.shape[1]), y, priors, costs)
-    return left_out(name, chosen_rule(*settings, training.costs), training)
+    chosen = chosen_rule(*settings, training.costs)
+    if not _refits(chosen):
+        # A redundant column leaves such a rule undefined, so the search for one can wait.
+        with suppress(InputError):
+            return left_out(name, chosen, training)
+    return left_out(name, chosen, training.without_redundant())
 
 
 def left_out(name: str, rule: Gaussian | Regularised, training: Training) -> Validation:
@@ -103,8 +116,7 @@ def left_out(name: str, rule: Gaussian | Regularised, training: Training) -> Val
             f"{rows:,} rows in {len(training.classes):,} groups have more than "
             f"{MAX_POSTERIORS:,} posteriors. Use fewer rows or groups."
         )
-    refits = isinstance(rule, Regularised) or rule.shrinkage > 0
-    if refits and rows * fit_work(rule, training) > MAX_REFIT_WORK:
+    if _refits(rule) and rows * fit_work(rule, training) > MAX_REFIT_WORK:
         raise InputError(
             f"Leave-one-out would fit the {name} {rows:,} times, which is too much work at this "
             "size. Use 10-fold cross-validation, as in "
@@ -139,10 +151,16 @@ def expected_cost(confusion: ndarray, priors: ndarray, costs: ndarray) -> ndarra
     return np.where(priors > 0, by_group, 0) @ priors
 
 
+def _refits(rule: Gaussian | Regularised) -> bool:
+    """Tuning and shrinkage change from fold to fold, which no quick update follows."""
+    return isinstance(rule, Regularised) or rule.shrinkage > 0
+
+
 def _summary(
     name: str, rule: Gaussian | Regularised, training: Training, grouped: list[ndarray]
 ) -> Validation:
-    deviances, classes = training.in_row_order(grouped), training.classes
+    deviances = np.concatenate(grouped, axis=2).take(training.places, axis=2)
+    classes = training.classes
     allocations = decision.allocate(deviances, training.costs)[0]
     undefined = (allocations < 0).nonzero()[0]
     if len(undefined) == len(allocations):
@@ -151,17 +169,15 @@ def _summary(
     if len(undefined):
         predictions = predictions.astype(object)
         predictions[undefined] = None
-    g = len(classes)
-    cells = training.codes.astype(np.intp) * (g + 1) + allocations + 1
-    confusion = np.bincount(cells, minlength=g * (g + 1)).reshape(g, g + 1)[:, 1:]
     return Validation(
         classes=classes,
         predictions=predictions,
         posteriors=decision.posteriors(deviances)[0].T,
-        confusion=confusion,
+        confusion=tally(training.codes, allocations, len(classes)),
         undefined_rows=undefined.tolist(),
         dropped_columns=training.dropped,
-        expected_cost=float(expected_cost(confusion, training.priors, training.cost_matrix)),
+        priors=training.priors,
+        costs=training.cost_matrix,
         allocations=allocations,
         deviances=deviances,
     )

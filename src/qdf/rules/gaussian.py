@@ -35,10 +35,10 @@ class Gaussian(Rule):
             return super().leave_one_out(sample, priors)
         scatter = factorise(sample, self.pooling)
         results = self.updated_folds(sample, priors, scatter)
-        defined = ~np.isnan(scatter.whiteners[:, :, 0, 0]).any(axis=1, keepdims=True)
         for k, result in enumerate(results):
-            unreliable = np.isnan(result).any(axis=1)
-            if unreliable.any():
+            if np.count_nonzero(lost := np.isnan(result)):
+                unreliable = lost.any(axis=1)
+                defined = ~np.isnan(scatter.whiteners[:, :, 0, 0]).any(axis=1, keepdims=True)
                 result.mT[unreliable] = np.nan
                 self.refit_folds(sample, priors, k, unreliable & defined, result)
         return results
@@ -50,7 +50,7 @@ class Gaussian(Rule):
         """
         results = []
         penalty = penalties(priors)
-        for k, size in enumerate(sample.sizes):
+        for k, size in enumerate(sample.sizes.tolist()):
             share = scatter.weights[:, k]
             betas = (1 - self.shrinkage) * share * (size / (size - 1) if size > 1 else np.nan)
             results.append(

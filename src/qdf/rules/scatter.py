@@ -45,7 +45,7 @@ def factorise(sample: Sample, pooling: float, shrinkage: float = 0.0) -> Scatter
             ridges = shrinkage * (weights @ squares / pooled).mean(axis=2, keepdims=True) * pooled
             flat[:, :, :: p + 1] += ridges
         whiteners, accurate = whiten_all(matrices)
-        if not accurate.all():
+        if np.count_nonzero(accurate) < accurate.size:
             for j in np.flatnonzero(~accurate.all(axis=0)):
                 hard = ~accurate[:, j]
                 whiteners[hard, j] = _whiten_from_rows(
@@ -53,7 +53,8 @@ def factorise(sample: Sample, pooling: float, shrinkage: float = 0.0) -> Scatter
                 )
         # A matrix is singular when whitening blows the data's rounding error up to unit size.
         noise = np.abs(whiteners) @ rounding_errors(sample, weights)[..., None]
-        whiteners[~(noise < 1).all(axis=(2, 3))] = np.nan
+        if np.count_nonzero(sound := noise < 1) < sound.size:
+            whiteners[~sound.all(axis=(2, 3))] = np.nan
     return Scatter(whiteners, dfs, weights)
 
 
@@ -73,7 +74,7 @@ def _whiten_from_rows(
         return np.nan
     blocks = [np.sqrt(weights[k]) * sample.deviations[k][members] for k in used]
     blocks.append(np.sqrt(ridges)[:, :, None] * np.eye(sample.p))
-    root = np.linalg.qr(np.concatenate(blocks, axis=2).mT, mode="r")
+    root = np.asarray(np.linalg.qr(np.concatenate(blocks, axis=2).mT, mode="r"))
     pivots = root.diagonal(axis1=1, axis2=2).copy()
     singular = ~(np.abs(pivots) > 0).all(axis=1)
     root[singular] = np.eye(sample.p)

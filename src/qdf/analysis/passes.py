@@ -1,0 +1,63 @@
+"""Single passes over a user's rows, which NumPy would need many calls and copies for."""
+
+import math
+
+import numba
+import numpy as np
+from numba import types
+from numpy import ndarray
+
+# One compiled version then serves every layout, read-only views of DataFrames included.
+_ANY_MATRIX = types.Array(types.float64, 2, "A", readonly=True)
+_MATRIX, _INDICES = types.float64[:, ::1], types.intp[::1]
+
+
+def by_group(values: ndarray, codes: ndarray, sizes: ndarray) -> tuple[ndarray, ndarray, ndarray]:
+    """(n, p) values as (p, n) rows, group after group; each case's place; (2, p) extremes.
+
+    The extremes are each variable's least and greatest value. The greatest is NaN if any value is
+    not finite.
+    """
+    # NumPy asks for huge pages, so its large arrays fill faster than Numba's.
+    rows, places = np.empty(values.shape[::-1]), np.empty(len(values), np.intp)
+    extremes = np.empty((2, len(rows)))
+    _deal(values, codes, sizes.cumsum(), rows, places, extremes)
+    return rows, places, extremes
+
+
+@numba.njit((_ANY_MATRIX, _INDICES, _INDICES, _MATRIX, _INDICES, _MATRIX), cache=True, nogil=True)
+def _deal(
+    values: ndarray,
+    codes: ndarray,
+    ends: ndarray,
+    rows: ndarray,
+    places: ndarray,
+    extremes: ndarray,
+) -> None:
+    n, p = values.shape
+    for i in range(n - 1, -1, -1):
+        ends[codes[i]] -= 1
+        places[i] = ends[codes[i]]
+    for a in range(p):
+        extremes[0, a], extremes[1, a] = np.inf, -np.inf
+    for i in range(n):
+        place = places[i]
+        for a in range(p):
+            value = rows[a, place] = values[i, a]
+            if not extremes[0, a] <= value <= extremes[1, a]:  # Rare after the first few rows.
+                if value < extremes[0, a]:
+                    extremes[0, a] = value
+                if value > extremes[1, a]:
+                    extremes[1, a] = value
+                if not math.isfinite(value):
+                    extremes[1, a] = np.nan
+
+
+@numba.njit(cache=True, nogil=True)
+def tally(codes: ndarray, allocations: ndarray, g: int) -> ndarray:
+    """The (g, g) confusion counts of the rows whose allocation is defined."""
+    counts = np.zeros((g, g), np.int64)
+    for i in range(len(codes)):
+        if allocations[i] >= 0:
+            counts[codes[i], allocations[i]] += 1
+    return counts
