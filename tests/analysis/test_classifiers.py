@@ -63,6 +63,12 @@ def test_far_training_rows_leave_every_fold_right(rule, outlier, tolerance, two_
     np.testing.assert_allclose(result.posteriors[:, 1], expit(odds), rtol=0, atol=tolerance)
 
 
+def test_a_fold_that_overflows_is_undefined_not_guessed(two_groups):
+    X, y = two_groups
+    X[0, 0] = 1e156
+    assert qdf.leave_one_out(X, y, qdf.RDF(pooling=0.5, shrinkage=0)).undefined_rows == [0]
+
+
 def test_a_distant_group_does_not_blur_the_others(normal_groups):
     X, y = normal_groups(2, p=2)
     X[y == 0] += 1e8
@@ -151,7 +157,7 @@ def test_refusals_name_the_cause(normal_groups):
         ((X, y), {"costs": {("0", 1): 2}}, "names '0', which is not a group"),
         ((X, y), {"rule": qdf.RDF(pooling=2)}, "pooling is 2"),
         ((X, y), {"rule": "knn"}, "rule is 'knn'"),
-        ((*normal_groups(9, size=2000), "rdf"), {}, "10-fold"),
+        ((*normal_groups(9, size=5000), "rdf"), {}, "10-fold"),
     ]:
         with pytest.raises(qdf.InputError, match=message):
             qdf.leave_one_out(*arguments, **options)

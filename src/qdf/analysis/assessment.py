@@ -22,7 +22,7 @@ from qdf.rules.gaussian import Gaussian
 
 MAX_VARIABLES, MAX_GROUPS = 500, 100
 FOLDS = 10
-MAX_TUNING_WORK = 1e11  # In the units of `fit_work`, over all the folds; about 20 s.
+MAX_TUNING_WORK = 1e12  # In the units of `fit_work`, over all the folds; under a minute.
 _FORECAST_WORK = 5e9  # The same units; about a second.
 
 

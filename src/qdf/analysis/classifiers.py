@@ -37,8 +37,8 @@ class _Discriminant(ClassifierMixin, BaseEstimator):
             y = column_or_1d(y, warn=True)
         elif not hasattr(y, "__len__"):
             y = np.asarray(y)
-        training = prepare(values, column_names(X, values.shape[1]), y, self.priors, self.costs)
-        training = training.without_redundant()
+        names = column_names(X, values.shape[1])
+        training = prepare(values, names, y, self.priors, self.costs, lean=True).without_redundant()
         rule = chosen_rule(self.pooling, self.shrinkage, training.costs)
         fit = rule.fit(training.sample, training.priors)
         if not fit.defined[0]:

@@ -53,7 +53,9 @@ class Training(NamedTuple):
         )
 
 
-def prepare(values: ndarray, names: list[Any], y: Any, priors: Any, costs: Any) -> Training:
+def prepare(
+    values: ndarray, names: list[Any], y: Any, priors: Any, costs: Any, *, lean: bool = False
+) -> Training:
     """Check (n, p) values, their labels and the stakes, and split the values by group."""
     classes, codes = encoded_labels(y, len(values))
     labels, sizes = classes.tolist(), np.bincount(codes)
@@ -67,7 +69,7 @@ def prepare(values: ndarray, names: list[Any], y: Any, priors: Any, costs: Any) 
     units = Units.spanning(lows, highs)
     units.convert(rows)
     stops = pairwise(accumulate(sizes.tolist(), initial=0))
-    sample = Sample([rows[None, :, start:stop] for start, stop in stops], units.rounding)
+    sample = Sample([rows[None, :, start:stop] for start, stop in stops], units.rounding, lean=lean)
     columns = np.arange(len(names))
     return Training(sample, classes, codes, places, columns, names, {}, units, *stakes)
 

@@ -20,7 +20,7 @@ from qdf.rules.gaussian import Gaussian
 from qdf.rules.regularised import Regularised
 
 MAX_POSTERIORS = 200_000_000  # Rows times groups.
-MAX_REFIT_WORK = 1e11  # In the units of `fit_work`; about a minute.
+MAX_REFIT_WORK = 1e12  # In the units of `fit_work`; under a minute.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -162,17 +162,18 @@ def _summary(
     deviances = np.concatenate(grouped, axis=2).take(training.places, axis=2)
     classes = training.classes
     allocations = decision.allocate(deviances, training.costs)[0]
-    undefined = (allocations < 0).nonzero()[0]
+    posteriors = decision.posteriors(deviances)[0]
+    undefined = np.isnan(posteriors[0]).nonzero()[0]
     if len(undefined) == len(allocations):
         raise refusal(name, rule, training)
     predictions = classes.take(allocations)
     if len(undefined):
         predictions = predictions.astype(object)
-        predictions[undefined] = None
+        predictions[undefined], allocations[undefined] = None, -1
     return Validation(
         classes=classes,
         predictions=predictions,
-        posteriors=decision.posteriors(deviances)[0].T,
+        posteriors=posteriors.T,
         confusion=tally(training.codes, allocations, len(classes)),
         undefined_rows=undefined.tolist(),
         dropped_columns=training.dropped,

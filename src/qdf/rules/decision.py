@@ -10,7 +10,8 @@ from qdf.kernels.allocate import allocation_counts, allocations
 
 def posteriors(deviances: ndarray) -> ndarray:
     """The (R, g, n) posterior probabilities. Working from the least deviance avoids underflow."""
-    odds = deviances.min(axis=1, keepdims=True) - deviances
+    with np.errstate(invalid="ignore"):  # With no finite deviance, the rule is undefined.
+        odds = deviances.min(axis=1, keepdims=True) - deviances
     odds *= 0.5
     np.exp(odds, out=odds)
     odds /= odds.sum(axis=1, keepdims=True)
@@ -32,7 +33,7 @@ def allocate(deviances: ndarray, costs: ndarray | None = None) -> ndarray:
 
 
 def confusion(deviances: Iterable[ndarray], costs: ndarray | None = None) -> ndarray:
-    """The (R, g, g) counts of group i's rows allocated to j, from each group's deviances in turn."""
+    """The (R, g, g) counts of group i's rows allocated to j, from each group's deviances."""
     return np.stack([allocation_counts(_losses(group, costs)) for group in deviances], axis=1)
 
 

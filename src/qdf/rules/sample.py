@@ -10,21 +10,36 @@ class Sample:
     """`groups[k]` is an (R, p, n_k) array: a row for each variable, a column for each case.
 
     `rounding` is each variable's absolute rounding error, if moving its origin has hidden that.
+    A `lean` sample stores no deviations until they are asked for, which a plain fit never does.
     """
 
-    def __init__(self, groups: Sequence[ndarray], rounding: ndarray | float = 0.0) -> None:
+    def __init__(
+        self, groups: Sequence[ndarray], rounding: ndarray | float = 0.0, *, lean: bool = False
+    ) -> None:
         self.groups = list(groups)
         self.rounding = rounding
         self.batch, self.p = groups[0].shape[:2]
         self.sizes = np.array([rows.shape[2] for rows in groups])
         self.means = np.empty((self.batch, len(groups), self.p))
         self.scatters = np.empty((self.batch, len(groups), self.p, self.p))
-        self.deviations = []
+        self._deviations: list[ndarray] = []
         for k, rows in enumerate(groups):
             self.means[:, k] = rows.sum(axis=2) / rows.shape[2]
-            deviations = np.subtract(rows, self.means[:, k, :, None], order="C")
+            deviations = self._centred(k)
             np.matmul(deviations, deviations.mT, out=self.scatters[:, k])
-            self.deviations.append(deviations)
+            if not lean:
+                self._deviations.append(deviations)
+            del deviations  # So that the next group can reuse the memory.
+
+    @property
+    def deviations(self) -> list[ndarray]:
+        """Each group's rows less their mean."""
+        if not self._deviations:
+            self._deviations = [self._centred(k) for k in range(len(self.groups))]
+        return self._deviations
+
+    def _centred(self, k: int) -> ndarray:
+        return np.subtract(self.groups[k], self.means[:, k, :, None], order="C")
 
     @property
     def proportions(self) -> ndarray:
