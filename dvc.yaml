@@ -75,14 +75,50 @@ stages:
     outs:
       - data/tables/two_variates.csv: { cache: false }
 
+  calibrate:
+    foreach: [forecast_check, serial_check]
+    do:
+      cmd: tools/python -m qdf.stages.calibrate ${item}
+      params: ["${item}"]
+      deps:
+        - requirements.txt
+        - src/qdf/analysis
+        - src/qdf/files.py
+        - src/qdf/kernels
+        - src/qdf/rules
+        - src/qdf/stages/calibrate.py
+      outs:
+        - data/tables/${item}.csv: { cache: false }
+
+  assess:
+    cmd: tools/python -m qdf.stages.assess
+    deps:
+      - requirements.txt
+      - src/qdf/analysis
+      - src/qdf/files.py
+      - src/qdf/kernels
+      - src/qdf/rules
+      - src/qdf/stages/assess.py
+      - src/qdf/theory
+    outs:
+      - data/tables/example_forecast.csv: { cache: false }
+      - data/tables/example_rules.csv: { cache: false }
+      - data/tables/example_summary.csv: { cache: false }
+      - data/tables/example_variables.csv: { cache: false }
+
   tabulate:
     cmd: tools/python -m qdf.stages.tabulate
     deps:
       - benchmarks/results/pipeline.csv
       - data/tables/estimators.csv
+      - data/tables/estimators_contrasts.csv
+      - data/tables/example_forecast.csv
+      - data/tables/example_rules.csv
+      - data/tables/example_summary.csv
+      - data/tables/example_variables.csv
+      - data/tables/forecast_check.csv
       - data/tables/independent.csv
       - data/tables/independent_contrasts.csv
-      - data/tables/estimators_contrasts.csv
       - data/tables/readings.csv
       - data/tables/readings_contrasts.csv
       - data/tables/replication.csv
@@ -90,6 +126,7 @@ stages:
       - data/tables/rules.csv
       - data/tables/rules_contrasts.csv
       - data/tables/serial.csv
+      - data/tables/serial_check.csv
       - data/tables/serial_contrasts.csv
       - data/tables/serial_rules.csv
       - data/tables/serial_rules_contrasts.csv
@@ -120,6 +157,7 @@ stages:
     cmd: tools/python -m qdf.stages.plot
     deps:
       - data/tables/estimators.csv
+      - data/tables/example_variables.csv
       - data/tables/independent.csv
       - data/tables/replication.csv
       - data/tables/rules.csv

@@ -136,3 +136,12 @@ split:
 two_variates:
   seed: 6
   observations: 400000
+
+# Checks of the advice that `qdf assess` gives. Their scenarios are in analysis/assess/calibration.py.
+forecast_check:
+  seed: 7
+  replicates: 300
+
+serial_check:
+  seed: 8
+  replicates: 300

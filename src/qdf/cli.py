@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from qdf.analysis.assess.command import assess
 from qdf.console import plain_errors
 
 app = typer.Typer(
@@ -39,6 +40,9 @@ def run(
     from qdf.study.reading import read_study
 
     print(run_into(out, read_study(study), workers, scheduler, figures=figures))
+
+
+app.command()(assess)
 
 
 @app.command()

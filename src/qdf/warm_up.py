@@ -1,5 +1,9 @@
 """Compile the kernels ahead of time: `python -m qdf.warm_up`."""
 
+import numpy as np
+
+from qdf.analysis.classifiers import QDF
+from qdf.analysis.validation import leave_one_out
 from qdf.study.reading import checked_study
 from qdf.study.simulation import Simulation
 from qdf.theory.bayes import bayes_error
@@ -7,6 +11,9 @@ from qdf.theory.bayes import bayes_error
 if __name__ == "__main__":
     print("Compiling the kernels")
     keys = {"p": 2, "n1": 30, "ratio": ["1:1", "1:1:1"], "delta": 1, "autocorrelation": 0.5}
-    uses = {"rule": ["qdf", "ldf"], "estimator": ["loo", "actual", "bootstrap632plus"]}
+    uses = {"rule": ["qdf", "ldf"], "estimator": ["loo", "actual", "kfold", "bootstrap632plus"]}
     Simulation(checked_study(keys | uses))(0, 2)
+    X, y = np.random.default_rng(0).normal(size=(20, 2)), np.arange(20) % 2
+    leave_one_out(X, y)
+    QDF().fit(X, y).predict(X)
     bayes_error([[0, 0], [1, 1]], [[[1, 0], [0, 1]], [[2, 0], [0, 3]]])

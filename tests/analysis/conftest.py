@@ -7,7 +7,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from qdf.analysis.command import assess
+from qdf.analysis.assess.command import assess
 
 
 @pytest.fixture(scope="session")

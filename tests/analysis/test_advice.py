@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from qdf.analysis.calibration import forecast_check, serial_check
-from qdf.analysis.remedy import Blocking, blocking
-from qdf.analysis.seriality import LEVEL, serial_finding
+from qdf.analysis.assess.calibration import forecast_check, serial_check
+from qdf.analysis.assess.remedy import Blocking, blocking
+from qdf.analysis.assess.seriality import LEVEL, serial_finding
+from qdf.analysis.assess.variables import contributions
 from qdf.analysis.training import prepare
-from qdf.analysis.variables import contributions
 
 TRIALS = 200
 

@@ -6,7 +6,7 @@ import pytest
 from scipy.signal import lfilter
 
 from qdf import InputError
-from qdf.analysis.example import worked_example
+from qdf.analysis.assess.example import worked_example
 
 
 def series(size, phi):
@@ -15,10 +15,11 @@ def series(size, phi):
     return lfilter([np.sqrt(1 - phi**2)], [1, -phi], noise, axis=0) + y[:, None], y
 
 
-def test_a_long_series_leads_with_the_remedy(write_csv, run_json, run_text):
-    path = write_csv(*series(200, 0.7), id=range(400))
+@pytest.mark.parametrize("phi", [0.7, -0.7])
+def test_a_long_series_leads_with_the_remedy(write_csv, run_json, run_text, phi):
+    path = write_csv(*series(200, phi), id=range(400))
     report = run_json(path)
-    assert report["serial"]["autocorrelation"] == pytest.approx(0.7, abs=0.07)
+    assert report["serial"]["autocorrelation"] == pytest.approx(phi, abs=0.07)
     assert report["serial"]["remedy"]["rules"]["qdf"]["classified"] == 400
     text = run_text(path)
     assert text.index("serially correlated") < text.index("blocks") < text.index("nested")

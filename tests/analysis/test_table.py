@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from qdf import InputError
-from qdf.analysis import cells
-from qdf.analysis.table import Reading, read_table
+from qdf.analysis.reading import cells
+from qdf.analysis.reading.table import Reading, read_table
 
 FRAME = pd.DataFrame(
     {

@@ -17,7 +17,7 @@ def column_names(X: Any, width: int) -> list[Any]:
 
 def measurements(X: Any) -> ndarray:
     """X as an (n, p) float array, without a copy where possible."""
-    if hasattr(X, "toarray"):
+    if hasattr(type(X), "toarray"):
         raise InputError("X is sparse, but covariances need dense data. Pass X.toarray().")
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(float), np.nan)

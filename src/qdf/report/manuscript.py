@@ -9,6 +9,7 @@ from qdf.report import derived
 from qdf.report.claims import quoted, scorecard
 from qdf.report.figures.catalogue import FIGURES
 from qdf.report.findings import (
+    assess,
     correlation,
     estimators,
     readings,
@@ -23,7 +24,17 @@ from qdf.report.provenance import source_note
 from qdf.report.published_tables import STRUCTURES, printed_table, published_table
 from qdf.report.results import MissingCells, Results
 
-_SUBJECTS = (replication, verdicts, readings, correlation, serial, rules, shapes, estimators)
+_SUBJECTS = (
+    replication,
+    verdicts,
+    readings,
+    correlation,
+    serial,
+    rules,
+    shapes,
+    estimators,
+    assess,
+)
 FINDINGS = {finding.__name__: finding for subject in _SUBJECTS for finding in subject.FINDINGS}
 
 
@@ -63,6 +74,9 @@ def printed_tables(results: Results, tables: dict[str, pd.DataFrame]) -> dict[st
         "readings": partial(readings.readings_markdown, results),
         "remedies": partial(serial.remedies_markdown, results),
         "two_variates": partial(correlation.two_variates_markdown, results),
+        "example": partial(assess.example_markdown, results),
+        "forecast": partial(assess.forecast_markdown, results),
+        "alarms": partial(assess.alarms_markdown, results),
     }
     printed = {}
     for name, make in makers.items():
@@ -83,6 +97,9 @@ def numbers(results: Results) -> dict[str, Values]:
         "readings": source_note(readings.readings_markdown, "readings", "readings_contrasts"),
         "remedies": source_note(serial.remedies_markdown, "serial", "serial_rules"),
         "examples": source_note(correlation.two_variates_markdown, "two_variates"),
+        "example": source_note(assess.example_markdown, "example_rules", "example_forecast"),
+        "forecast": source_note(assess.forecast_markdown, "forecast_check"),
+        "alarms": source_note(assess.alarms_markdown, "serial_check"),
     }
     return {name: evaluate(finding, results) for name, finding in FINDINGS.items()} | {
         "source": sources

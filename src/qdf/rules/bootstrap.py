@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy import ndarray
 
+from qdf.kernels.cases import take
 from qdf.rules.decision import allocate, confusion
 from qdf.rules.rule import Fit, Rule
-from qdf.rules.sample import Sample, take
+from qdf.rules.sample import Sample
 
 
 def bootstrap632plus(

@@ -7,8 +7,9 @@ from typing import ClassVar
 import numpy as np
 from numpy import ndarray
 
+from qdf.kernels.cases import take
 from qdf.kernels.deviance import deviances
-from qdf.rules.sample import Sample, take
+from qdf.rules.sample import Sample
 
 _REFIT_VALUES = 2**20  # Numbers copied at once when folds are refitted.
 

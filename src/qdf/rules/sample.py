@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy import ndarray
 
+from qdf.kernels.cases import centre
+
 
 class Sample:
     """`groups[k]` is an (R, p, n_k) array: a row for each variable, a column for each case.
@@ -23,8 +25,7 @@ class Sample:
         self.means = np.empty((self.batch, len(groups), self.p))
         self.scatters = np.empty((self.batch, len(groups), self.p, self.p))
         self._deviations: list[ndarray] = []
-        for k, rows in enumerate(groups):
-            self.means[:, k] = rows.sum(axis=2) / rows.shape[2]
+        for k in range(len(groups)):
             deviations = self._centred(k)
             np.matmul(deviations, deviations.mT, out=self.scatters[:, k])
             if not lean:
@@ -39,7 +40,9 @@ class Sample:
         return self._deviations
 
     def _centred(self, k: int) -> ndarray:
-        return np.subtract(self.groups[k], self.means[:, k, :, None], order="C")
+        deviations = np.empty(self.groups[k].shape)
+        centre(self.groups[k], self.means[:, k], deviations)
+        return deviations
 
     @property
     def proportions(self) -> ndarray:
@@ -48,9 +51,3 @@ class Sample:
     def select(self, members: ndarray) -> "Sample":
         """Some of the batch's samples."""
         return Sample([rows[members] for rows in self.groups], self.rounding)
-
-
-def take(rows: ndarray, cases: ndarray) -> ndarray:
-    """Cases of an (R, p, n) array, by an (R, m) array of positions."""
-    batch, p, _ = rows.shape
-    return rows[np.arange(batch)[:, None, None], np.arange(p)[:, None], cases[:, None]]

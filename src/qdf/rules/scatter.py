@@ -10,6 +10,7 @@ Pooling and shrinkage are the λ and γ of Friedman (1989). Shrinking towards a 
 rather than of the identity frees the rule from units.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ class Scatter(NamedTuple):
 def factorise(sample: Sample, pooling: float, shrinkage: float = 0.0) -> Scatter:
     """Whiten each M_j."""
     g, p = len(sample.sizes), sample.p
-    weights = np.ones((1, g)) if pooling == 1 else (1 - pooling) * np.eye(g) + pooling
+    weights = _weights(g, pooling)
     dfs = weights @ (sample.sizes - 1)
     flat = (1 - shrinkage) * weights @ sample.scatters.reshape(-1, g, p * p)
     matrices = flat.reshape(sample.batch, -1, p, p)
@@ -56,6 +57,13 @@ def factorise(sample: Sample, pooling: float, shrinkage: float = 0.0) -> Scatter
         if np.count_nonzero(sound := noise < 1) < sound.size:
             whiteners[~sound.all(axis=(2, 3))] = np.nan
     return Scatter(whiteners, dfs, weights)
+
+
+@lru_cache(maxsize=64)
+def _weights(g: int, pooling: float) -> ndarray:
+    weights = np.ones((1, g)) if pooling == 1 else (1 - pooling) * np.eye(g) + pooling
+    weights.flags.writeable = False
+    return weights
 
 
 def rounding_errors(sample: Sample, weights: ndarray) -> ndarray:

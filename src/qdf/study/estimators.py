@@ -11,11 +11,12 @@ import numpy as np
 from numpy import ndarray
 from pydantic import Field
 
+from qdf.kernels.cases import take
 from qdf.rules.bootstrap import bootstrap632plus
 from qdf.rules.decision import confusion
 from qdf.rules.folds import consecutive_folds, cross_validate
 from qdf.rules.rule import Fit, Rule
-from qdf.rules.sample import Sample, take
+from qdf.rules.sample import Sample
 from qdf.study.options import Option
 from qdf.study.streams import Streams
 

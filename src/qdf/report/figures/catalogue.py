@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from qdf.report.figures import correlation, limit, robustness, serial
+from qdf.report.figures import correlation, example, limit, robustness, serial
 from qdf.report.figures.published import PLANS, replication_figure
 from qdf.report.figures.style import grid, save
 from qdf.report.results import MissingCells, Results
@@ -30,6 +30,7 @@ FIGURES = {
     "rules": Drawing(robustness.rules, "rules"),
     "shapes": Drawing(robustness.shapes, "shapes"),
     "estimators": Drawing(robustness.estimators, "estimators"),
+    "example_variables": Drawing(example.variables, "example_variables"),
     "two_variates": Drawing(correlation.two_variates, "two_variates"),
 }
 

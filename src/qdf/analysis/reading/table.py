@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy import ndarray
 
-from qdf.analysis.cells import read_cells
-from qdf.analysis.layout import arrange, find_column, tidy
-from qdf.analysis.numerals import MISSING, ambiguous_cell, evident_mark, numbers
+from qdf.analysis.reading.cells import read_cells
+from qdf.analysis.reading.layout import arrange, find_column, tidy
+from qdf.analysis.reading.numerals import MISSING, ambiguous_cell, evident_mark, numbers
 from qdf.analysis.wording import listed, quoted
 from qdf.errors import InputError
 

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from qdf.analysis.assessment import FOLDS, Assessment
+from qdf.analysis.assess.assessment import FOLDS, Assessment
+from qdf.analysis.assess.forecast import MULTIPLES
 from qdf.analysis.choice import SETTINGS
-from qdf.analysis.forecast import MULTIPLES
 from qdf.analysis.validation import Validation
 
 METHODS = {"qdf": "leave-one-out", "ldf": "leave-one-out", "rdf": f"nested {FOLDS}-fold"}

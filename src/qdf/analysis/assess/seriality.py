@@ -6,7 +6,7 @@ import numpy as np
 from numpy import ndarray
 from scipy.special import ndtr
 
-from qdf.analysis.sorting import Sorting, find_sorting, normal_scores, unsorted
+from qdf.analysis.assess.sorting import Sorting, find_sorting, normal_scores, unsorted
 from qdf.rules.sample import Sample
 from qdf.rules.serial import autocorrelation
 

@@ -10,9 +10,9 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from qdf.analysis.assessment import Assessment
-from qdf.analysis.document import METHODS
-from qdf.analysis.forecast import MULTIPLES
+from qdf.analysis.assess.assessment import Assessment
+from qdf.analysis.assess.document import METHODS
+from qdf.analysis.assess.forecast import MULTIPLES
 from qdf.analysis.wording import printable
 
 _BLUE, _ORANGE = "#0072B2", "#E69F00"

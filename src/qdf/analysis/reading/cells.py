@@ -10,7 +10,7 @@ import charset_normalizer
 import clevercsv
 from python_calamine import CalamineError, CalamineWorkbook
 
-from qdf.analysis.layout import header_rows
+from qdf.analysis.reading.layout import header_rows
 from qdf.analysis.wording import listed, quoted
 from qdf.errors import InputError
 

@@ -47,17 +47,17 @@ def assess(
     seed: Annotated[int, typer.Option(min=0, help="For the RDF's folds and the forecast.")] = 0,
 ) -> None:
     """Estimate the QDF's, LDF's and RDF's errors on your own data, and say which to use."""
-    from qdf.analysis.assessment import assess_table
-    from qdf.analysis.document import document
-    from qdf.analysis.narrative import narrative
-    from qdf.analysis.table import Reading, read_table
+    from qdf.analysis.assess.assessment import assess_table
+    from qdf.analysis.assess.document import document
+    from qdf.analysis.assess.narrative import narrative
+    from qdf.analysis.reading.table import Reading, read_table
 
     columns = tuple(exclude or ()), tuple(keep or ()), tuple(missing or ())
     table = read_table(data, group, Reading(sheet, encoding, delimiter, decimal, *columns))
     priors, costs = _priors(prior or []), _costs(cost or [], set(table.labels))
     found = assess_table(table, priors, costs, ordered=not unordered, seed=seed)
     if plots is not None:
-        from qdf.analysis.plots import save_plots
+        from qdf.analysis.assess.plots import save_plots
 
         print("Saved", *save_plots(found, plots), file=sys.stderr)
     if as_json or posteriors:

@@ -4,11 +4,11 @@ import math
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from qdf.analysis.assessment import Assessment
-from qdf.analysis.document import METHODS
-from qdf.analysis.forecast import MULTIPLES
-from qdf.analysis.remedy import MIN_EFFECTIVE_ROWS, inflation
-from qdf.analysis.seriality import LEVEL
+from qdf.analysis.assess.assessment import Assessment
+from qdf.analysis.assess.document import METHODS
+from qdf.analysis.assess.forecast import MULTIPLES
+from qdf.analysis.assess.remedy import MIN_EFFECTIVE_ROWS, inflation
+from qdf.analysis.assess.seriality import LEVEL
 from qdf.analysis.validation import Validation
 from qdf.analysis.wording import counted, listed, printable, quoted
 
@@ -118,8 +118,6 @@ def _serial(found: Assessment) -> Iterator[str]:
         text = f"No sign of serial correlation within groups {evidence}."
     elif not serial.correlated:
         text = f"Serial correlation within groups is too weak to matter {evidence}."
-    elif phi < 0:
-        text = f"Successive rows of a group alternate {evidence}. That does not flatter the errors."
     else:
         text = f"Rows are serially correlated within groups {evidence}, which makes leave-one-out "
         text += "optimistic. "

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from qdf.analysis import forecast
+from qdf.analysis.assess import forecast
+from qdf.analysis.assess.comparison import Verdict, compare
+from qdf.analysis.assess.remedy import Blocking, blocking, inflation
+from qdf.analysis.assess.seriality import UNTESTED, SerialFinding, serial_finding
+from qdf.analysis.assess.variables import Contribution, contributions
 from qdf.analysis.choice import SETTINGS, chosen_rule
-from qdf.analysis.comparison import Verdict, compare
-from qdf.analysis.remedy import Blocking, blocking, inflation
-from qdf.analysis.seriality import UNTESTED, SerialFinding, serial_finding
-from qdf.analysis.table import Table
+from qdf.analysis.reading.table import Table
 from qdf.analysis.training import Training, prepare
 from qdf.analysis.validation import Validation, fit_work, held_out, left_out
-from qdf.analysis.variables import Contribution, contributions
 from qdf.analysis.wording import listed
 from qdf.errors import InputError
 from qdf.rules.folds import Fold, consecutive_folds
@@ -68,7 +68,7 @@ def assess_table(
     serial = _serial(table, training) if ordered else UNTESTED
     blocked: dict[str, Validation] = {}
     plan, trusted, widening = None, rules, 1.0
-    if serial.correlated and serial.autocorrelation > 0:
+    if serial.correlated:
         if plan := blocking(sample.sizes, sample.p, serial.autocorrelation):
             blocked, _ = _validate(training, consecutive_folds(sample.sizes, *plan), by_row=())
             blocked = {name: result for name, result in blocked.items() if name in rules}

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy import ndarray
 
-from qdf.analysis.comparison import beats_guessing
-from qdf.analysis.forecast import (
+from qdf.analysis.assess.comparison import beats_guessing
+from qdf.analysis.assess.forecast import (
     MULTIPLES,
     RULES,
     Populations,
@@ -16,8 +16,9 @@ from qdf.analysis.forecast import (
     fitted_populations,
     learning_curves,
 )
-from qdf.analysis.remedy import FOLDS, blocking, gap_for
-from qdf.analysis.seriality import serial_finding
+from qdf.analysis.assess.remedy import FOLDS, blocking, gap_for
+from qdf.analysis.assess.seriality import serial_finding
+from qdf.kernels.draws import autoregress
 from qdf.rules.decision import confusion
 from qdf.rules.folds import consecutive_folds, cross_validate
 from qdf.rules.gaussian import Gaussian
@@ -71,6 +72,7 @@ SERIAL_SCENARIOS = (
     Scenario("sorted by one column", 100, 4, 1, sort_keys=1),
     Scenario("sorted by two columns", 100, 4, 1, sort_keys=2),
     *(Scenario("AR(1)", n, 4, 1, phi=phi) for n in (30, 100) for phi in (0.3, 0.5, 0.7, 0.9)),
+    Scenario("AR(1)", 100, 4, 1, phi=-0.7),
     Scenario("AR(1)", 300, 4, 1, phi=0.9),
 )
 
@@ -143,13 +145,12 @@ def _serial_row(scenario: Scenario, replicates: int, rng: np.random.Generator) -
     findings = [serial_finding([rows[r] for rows in groups], names) for r in range(replicates)]
     phis = np.array([finding.autocorrelation for finding in findings])
     alarms = np.array([finding.correlated for finding in findings])
-    warned = alarms & (phis > 0)
     offered, gaps = np.zeros(replicates, bool), np.zeros(replicates, int)
-    for r in np.flatnonzero(warned):
+    for r in np.flatnonzero(alarms):
         offered[r] = blocking(sample.sizes, scenario.p, phis[r]) is not None
-        gaps[r] = gap_for(min(phis[r], 0.99))
+        gaps[r] = gap_for(min(abs(phis[r]), 0.99))
     blocked = np.full(replicates, np.nan)
-    for gap in np.unique(gaps[warned]):
+    for gap in np.unique(gaps[alarms]):
         folds, members = consecutive_folds(sample.sizes, FOLDS, gap), gaps == gap
         blocked[members] = _error(
             cross_validate(rule, [x[members] for x in groups], _PRIORS, folds)
@@ -165,7 +166,7 @@ def _serial_row(scenario: Scenario, replicates: int, rng: np.random.Generator) -
         **_mean("actual", truth),
         **_accuracy("loo", _error(confusion(rule.leave_one_out(sample, _PRIORS))) - truth),
         **_accuracy("remedy", (blocked - truth)[offered]),
-        **_accuracy("withheld", (blocked - truth)[warned & ~offered & ~np.isnan(blocked)]),
+        **_accuracy("withheld", (blocked - truth)[alarms & ~offered & ~np.isnan(blocked)]),
     }
 
 
@@ -178,10 +179,10 @@ def _accuracy(name: str, misses: ndarray) -> dict[str, float]:
 
 def _arrange(rows: ndarray, k: int, scenario: Scenario) -> None:
     """Turn group k's independent rows into a stationary AR(1) series, or sort them, in place."""
-    mean, phi = k * scenario.delta * np.eye(scenario.p)[-1], scenario.phi
-    for t in range(1, scenario.size if phi else 0):
-        innovation = np.sqrt(1 - phi**2) * (rows[:, :, t] - mean)
-        rows[:, :, t] = mean + phi * (rows[:, :, t - 1] - mean) + innovation
+    if scenario.phi:
+        rows[:, -1] -= k * scenario.delta
+        autoregress(rows, scenario.phi)
+        rows[:, -1] += k * scenario.delta
     for member in rows if scenario.sort_keys else ():
         member[:] = member[:, np.lexsort(member[: scenario.sort_keys][::-1])]
 

@@ -21,16 +21,19 @@ class Blocking(NamedTuple):
 
 
 def inflation(phi: float) -> float:
-    """(1 + φ) / (1 - φ): how many AR(1) rows say as much about a mean as one independent row."""
-    return (1 + phi) / (1 - phi) if phi < 1 else math.inf
+    """(1 + |φ|) / (1 - |φ|): the most AR(1) rows that say as much as one independent row.
+
+    Negative φ sharpens a mean, but harms a covariance as much as positive φ does.
+    """
+    return (1 + abs(phi)) / (1 - abs(phi)) if abs(phi) < 1 else math.inf
 
 
 def gap_for(phi: float) -> int:
-    return max(1, math.ceil(math.log(RESIDUAL_CORRELATION) / math.log(phi)) - 1)
+    return max(1, math.ceil(math.log(RESIDUAL_CORRELATION) / math.log(abs(phi))) - 1)
 
 
 def blocking(sizes: ndarray, p: int, phi: float) -> Blocking | None:
-    """The folds and gap for autocorrelation φ > 0, or None if no estimate is reliable."""
+    """The folds and gap for autocorrelation φ, or None if no estimate is reliable."""
     if sizes.min() / inflation(phi) < MIN_EFFECTIVE_ROWS:
         return None
     gap = gap_for(phi)

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
-from qdf.analysis.assessment import assess_table
-from qdf.analysis.document import document
-from qdf.analysis.table import Table
+from qdf.analysis.assess.assessment import assess_table
+from qdf.analysis.assess.document import document
+from qdf.analysis.reading.table import Table
 from qdf.errors import InputError
 
 LOADERS = {
