@@ -86,7 +86,9 @@ def test_worked_example():
     assert (len(tables["variables"]), len(tables["forecast"])) == (4, 8)
 
 
-@pytest.mark.parametrize(("module", "heavy"), [("command", "numpy"), ("validation", "sklearn")])
+@pytest.mark.parametrize(
+    ("module", "heavy"), [("assess.command", "numpy"), ("validation", "sklearn")]
+)
 def test_imports_stay_light(module, heavy):
     script = f"import sys, qdf.analysis.{module}; sys.exit('{heavy}' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -1,7 +1,9 @@
 """Everything that the manuscript takes from the tables, apart from the figures."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 import pandas as pd
 
@@ -20,10 +22,14 @@ from qdf.report.findings import (
     verdicts,
 )
 from qdf.report.findings.registry import Values, evaluate
+from qdf.report.formats import markdown_table
 from qdf.report.provenance import source_note
 from qdf.report.published_tables import STRUCTURES, printed_table, published_table
 from qdf.report.results import MissingCells, Results
 
+T = TypeVar("T")
+
+_NO_CELLS = "This design has no cells for this table."
 _SUBJECTS = (
     replication,
     verdicts,
@@ -51,13 +57,7 @@ def derived_tables(results: Results) -> dict[str, pd.DataFrame]:
         "crossover": partial(derived.crossover_table, results),
         "effective": partial(derived.effective_table, results),
     }
-    tables = {}
-    for name, make in makers.items():
-        try:
-            tables[name] = make()
-        except MissingCells as error:
-            tables[name] = pd.DataFrame({"note": [f"The design has {error}."]})
-    return tables
+    return _made(makers, otherwise=pd.DataFrame({"note": [_NO_CELLS]}))
 
 
 def printed_tables(results: Results, tables: dict[str, pd.DataFrame]) -> dict[str, str]:
@@ -78,13 +78,7 @@ def printed_tables(results: Results, tables: dict[str, pd.DataFrame]) -> dict[st
         "forecast": partial(assess.forecast_markdown, results),
         "alarms": partial(assess.alarms_markdown, results),
     }
-    printed = {}
-    for name, make in makers.items():
-        try:
-            printed[name] = make()
-        except MissingCells:
-            printed[name] = "| Note |\n| :-- |\n| This design has no cells for this table. |\n"
-    return printed
+    return _made(makers, otherwise=markdown_table(["Note"], [[_NO_CELLS]], "l"))
 
 
 def numbers(results: Results) -> dict[str, Values]:
@@ -104,6 +98,14 @@ def numbers(results: Results) -> dict[str, Values]:
     return {name: evaluate(finding, results) for name, finding in FINDINGS.items()} | {
         "source": sources
     }
+
+
+def _made(makers: dict[str, Callable[[], T]], otherwise: T) -> dict[str, T]:
+    made = dict.fromkeys(makers, otherwise)
+    for name, make in makers.items():
+        with suppress(MissingCells):
+            made[name] = make()
+    return made
 
 
 def _criteria() -> str:

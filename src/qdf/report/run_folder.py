@@ -5,11 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from hashlib import file_digest
 from importlib.metadata import version
+from operator import call
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from qdf.cores import available_cores, executor
 from qdf.errors import InputError
 from qdf.files import write_table, write_text
 from qdf.report.published_tables import STRUCTURES, published_table
@@ -48,7 +50,7 @@ def run_into(
                     write_table, table=published_table(cells, structure)
                 )
         drawn, omissions = _figure_writers(cells) if figures else ({}, [])
-        _publish(out, writers | drawn)
+        _publish(out, writers | drawn, workers or available_cores())
     replicates, undefined = study.design.replicates, cells["undefined_replicates"]
     lines = [
         f"{len(cells):,} cell{'s' * (len(cells) > 1)} of {replicates:,} replicates "
@@ -95,11 +97,11 @@ def _provenance(study: Study) -> str:
     return json.dumps({"format": FORMAT, "study": design, "versions": versions}, indent=1) + "\n"
 
 
-def _publish(out: Path, writers: Writers) -> None:
+def _publish(out: Path, writers: Writers, workers: int) -> None:
     """Write everything aside and then move it in, removing what an earlier design left."""
     staging = out / WORK / "staging"
-    for name, write in writers.items():
-        write(staging / name)
+    with executor(min(workers, len(writers))) as pool:
+        list(pool.map(call, writers.values(), (staging / name for name in writers)))
     fresh = {f"{_digest(staging / name)} {name}" for name in writers}
     _refuse_to_replace(out, list(writers))
     earlier = _ledger(out)

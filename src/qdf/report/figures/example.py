@@ -8,7 +8,7 @@ from qdf.report.results import Results
 
 def variables(results: Results) -> Figure:
     table = results.table("example_variables").sort_values("added")
-    figure, ((panel,),) = grid(1, 1, 0.7 + 0.14 * len(table))
+    figure, ((panel,),) = grid(1, 1, 0.6 + 0.125 * len(table))
     places = range(len(table))
     panel.hlines(places, table["alone"], table["added"], color="0.6", linewidth=1)
     dots = {"color": BLUE, "markersize": 4.5, "markeredgewidth": 0.8}

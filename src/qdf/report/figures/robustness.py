@@ -75,7 +75,7 @@ def estimators(results: Results) -> Figure:
     cells = select(cells[cells["estimator"] != "actual"], delta=cells["delta"].max())
     measures = {"bias": "Bias (points)", "rmse": "RMSE (points)", "coverage": "Coverage (%)"}
     variables = levels(cells, "p")
-    figure, axes = grid(len(variables), len(measures), 0.7 + 1.2 * len(variables), sharex=True)
+    figure, axes = grid(len(variables), len(measures), 0.7 + 1.0 * len(variables), sharex=True)
     for row, p in zip(axes, variables, strict=True):
         for panel, measure in zip(row, measures, strict=True):
             for estimator, line in select(cells, p=p).groupby("estimator", sort=False):

@@ -15,6 +15,7 @@ def crossover(results: Results) -> Values:
     unequal = select(table[table["structure"] != EQUAL])
     per_variable = unequal["n1"] / unequal["p"]
     near, far = (unequal["delta"] == unequal["delta"].agg(end) for end in ("min", "max"))
+    most = unequal.loc[per_variable.fillna(0).idxmax()]
     by_p = unequal.groupby("p")["n1"].mean()
     return {
         "check": unequal["n1"].notna().all()
@@ -26,6 +27,8 @@ def crossover(results: Results) -> Values:
         "most_n1": whole(cells["n1"].max()),
         "n1": span(unequal["n1"], whole),
         "per_variable": span(per_variable, whole),
+        "most_p": level(most["p"]),
+        "most_range": span([most["n1_low"], most["n1_high"]], whole),
         "enough": whole(per_variable.max()),
         "near": span(per_variable[near], lambda x: fixed(x, 1)),
         "far": span(per_variable[far], lambda x: fixed(x, 1)),
