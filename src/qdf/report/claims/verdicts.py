@@ -7,7 +7,7 @@ from numpy import ndarray
 
 from qdf.report.formats import whole
 
-VERDICTS = HOLDS, PARTLY, FAILS, UNTESTABLE = "holds", "partly", "fails", "untestable"
+HOLDS, PARTLY, FAILS, UNTESTABLE = "holds", "partly", "fails", "untestable"
 
 # In this order, the minimum of several outcomes is their logical "and".
 DISAGREES, UNDECIDED, AGREES = -1, 0, 1

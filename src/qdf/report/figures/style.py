@@ -44,9 +44,8 @@ _SETTINGS: Any = {
 }
 
 # Okabe and Ito's colours, each with its own marker so that the lines differ in grey too.
-BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK = COLOURS = (
-    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000",
-)  # fmt: skip
+BLUE, ORANGE, SKY = "#0072B2", "#E69F00", "#56B4E9"
+COLOURS = (BLUE, "#D55E00", "#009E73", "#CC79A7", ORANGE, SKY, "#000000")
 _MARKERS = "os^Dv<>PX*"
 # A level listed here has the same colour in every figure.
 _USUAL_LEVELS: dict[str, list[Any]] = {
