@@ -1,6 +1,7 @@
 """Install one table of conda-packages.toml into .tools, without needing conda."""
 
 import asyncio
+import os
 import shutil
 import sys
 import tomllib
@@ -38,3 +39,5 @@ def main() -> None:
 
 if __name__ == "__main__":
     run_command(main)
+    # The work is done, and rattler's threads can crash an interpreter that is shutting down.
+    os._exit(0)

@@ -21,12 +21,16 @@ StudyFile = Annotated[
     Path | None,
     typer.Argument(metavar="[STUDY.yaml]", help="The design. Without it, the published one."),
 ]
+Block = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The study's name, if the file has several.")
+]
 
 
 @app.command()
 def run(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the tables and figures go.")],
     study: StudyFile = None,
+    block: Block = None,
     workers: Annotated[
         int | None, typer.Option(min=1, max=1024, help="Cores to use here. Default: all.")
     ] = None,
@@ -39,7 +43,7 @@ def run(
     from qdf.report.run_folder import run_into
     from qdf.study.reading import read_study
 
-    print(run_into(out, read_study(study), workers, scheduler, figures=figures))
+    print(run_into(out, read_study(study, block), workers, scheduler, figures=figures))
 
 
 app.command()(assess)
@@ -50,9 +54,7 @@ def replicate(
     cell: Annotated[int, typer.Option(min=1, help="The `cell` of summary.csv.")],
     number: Annotated[int, typer.Option(min=1, help="The replicate, counted from 1.")],
     study: StudyFile = None,
-    block: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The study's name, if the file has several.")
-    ] = None,
+    block: Block = None,
 ) -> None:
     """Print one replicate's training sample as CSV, and its confusion matrix to standard error."""
     from qdf.study.inspection import regenerate

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pandas as pd
 import pytest
 
 from qdf.report import manuscript
@@ -72,6 +73,36 @@ def test_contrary_results_mark_the_sentence(altered, table, change, findings):
     assert f"{len(numbers)} of the paper's findings" in notice(count_doubtful(numbers))
 
 
+def test_a_changed_premise_is_named(altered):
+    results = altered(estimators=lambda t: t.assign(ratio="1:1:3"))
+    check = evaluate(manuscript.FINDINGS["estimators_premises"], results)["check"]
+    assert "ratio 1:1:3 in place of 1:1" in check
+
+
+def test_studies_of_different_settings_are_not_put_in_one_table(altered):
+    results = altered(serial_rules=lambda t: t.assign(delta=2))
+    assert evaluate(manuscript.FINDINGS["prewhitening"], results)["check"] == UNCHECKED
+    printed = manuscript.printed_tables(results, manuscript.derived_tables(results))
+    assert "no cells" in printed["remedies"]
+
+
+def test_an_added_rule_does_not_displace_the_qdf(altered):
+    results = altered(replication=lambda t: pd.concat([t.assign(rule="ldf"), t]))
+    assert set(results.replication.cells["rule"]) == {"qdf"}
+
+
+@pytest.mark.parametrize(
+    "kept", [["actual", "loo"], ["loo", "kfold"], ["actual"], ["blocked", "kfold"]]
+)
+def test_dropping_estimators_is_reported_and_breaks_nothing(altered, kept):
+    def fewer(table):
+        table = table[table["estimator"].isin(kept)].dropna(axis=1, how="all")
+        compared = [] if "actual" in kept else table.filter(regex="^(bias|rmse|coverage)").columns
+        return table.drop(columns=compared)
+
+    assert_reported(altered(serial=fewer, estimators=fewer))
+
+
 STUDIES = ["replication", "readings", "serial", "serial_rules", "independent", "rules", "shapes"]
 FACTORS = ["structure", "p", "n1", "delta", "autocorrelation", "distribution", "rule", "estimator"]
 
@@ -82,7 +113,12 @@ def test_a_design_cut_to_single_levels_is_reported_and_breaks_nothing(altered, f
         present = [name for name in factors if name in table]
         return table[(table[present] == table[present].iloc[-1]).all(axis=1)]
 
-    results = altered(**dict.fromkeys([*STUDIES, "estimators", "sweep", "split"], last_levels))
+    assert_reported(
+        altered(**dict.fromkeys([*STUDIES, "estimators", "sweep", "split"], last_levels))
+    )
+
+
+def assert_reported(results):
     numbers = manuscript.numbers(results)
     assert UNCHECKED in {values.get("check") for values in numbers.values()}
     assert all(manuscript.printed_tables(results, manuscript.derived_tables(results)).values())

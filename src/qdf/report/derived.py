@@ -82,9 +82,7 @@ def effective_table(results: Results) -> pd.DataFrame:
     cells = select(results.serial.cells, estimator="actual")
     table = cells[["p", "n1", "autocorrelation", "error", "error_mcse"]].copy()
     phi = table["autocorrelation"]
-    independent = select(results.study("independent", "p", "n1").cells, estimator="actual")
-    populations = ["structure", "ratio", "delta", "covariance", "shift", "distribution", "rule"]
-    independent = select(independent, **cells.iloc[0][populations]).sort_values("n1")
+    independent = results.like_serial("independent", "p", "n1").cells.sort_values("n1")
     for name, memory in (("mean", phi), ("covariance", phi**2)):
         table[f"{name}_size"] = table["n1"] * (1 - memory) / (1 + memory)
         for column, measure in ((f"{name}_error", "error"), (f"{name}_error_mcse", "error_mcse")):

@@ -14,6 +14,7 @@ from qdf.report.findings import (
     assess,
     correlation,
     estimators,
+    premises,
     readings,
     replication,
     rules,
@@ -31,6 +32,7 @@ T = TypeVar("T")
 
 _NO_CELLS = "This design has no cells for this table."
 _SUBJECTS = (
+    premises,
     replication,
     verdicts,
     readings,

@@ -1,5 +1,6 @@
 """Looking things up in the summary tables."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -11,6 +12,21 @@ import pandas as pd
 # The columns that identify a cell. Those of the published design come first.
 PUBLISHED = ("structure", "p", "ratio", "n1", "delta")
 _FIRST_RESULT = "n_total"
+# Where a design adds levels that a passage is not about, these are the ones that it shows.
+USUAL = {
+    "covariance": 0.7,
+    "shift": 0,
+    "autocorrelation": 0,
+    "distribution": "normal",
+    "rule": "qdf",
+    "estimator": "loo",
+}
+_TRUE_ERROR = {"ratio": "1:1:1", "estimator": "actual"}
+# A study has these columns only with some estimators. Without, they are read as blank.
+_OPTIONAL = [
+    "gap",
+    *(f"{name}{end}" for name in ("bias", "rmse", "coverage") for end in ("", "_mcse")),
+]
 
 # A difference counts as real beyond this many Monte Carlo standard errors.
 Z = 3.0
@@ -59,13 +75,14 @@ class StudyTables:
     cells: pd.DataFrame
     contrasts: pd.DataFrame
 
-    def varying(self, *names: str) -> "StudyTables":
-        """The cells in which every other factor has its first level."""
-        cells = self.cells
+    def varying(self, *names: str, **wanted: Any) -> "StudyTables":
+        """The cells in which every other factor has its usual level, or else its first."""
+        cells, preferred = self.cells, USUAL | wanted
         for factor in factors(cells):
             values = cells[factor].dropna()
             if factor not in names and len(values):
-                cells = cells[cells[factor].isna() | (cells[factor] == values.iloc[0])]
+                kept = preferred[factor] if preferred.get(factor) in set(values) else values.iloc[0]
+                cells = cells[cells[factor].isna() | (cells[factor] == kept)]
         return StudyTables(cells, self.contrasts)
 
     def differences(self, factor: str, measure: str = "error", **where: Any) -> pd.DataFrame:
@@ -103,9 +120,18 @@ class Results:
     def __init__(self, folder: Path) -> None:
         self.table = cache(lambda name: pd.read_csv(folder / f"{name}.csv"))
 
-    def study(self, name: str, *varying: str) -> StudyTables:
+    def study(self, name: str, *varying: str, **wanted: Any) -> StudyTables:
         """A study along the named factors, with any other that the design varies held fixed."""
-        return StudyTables(self.table(name), self.table(f"{name}_contrasts")).varying(*varying)
+        cells = self.table(name)
+        cells = cells.assign(**{column: math.nan for column in _OPTIONAL if column not in cells})
+        return StudyTables(cells, self.table(f"{name}_contrasts")).varying(*varying, **wanted)
+
+    def like_serial(self, name: str, *varying: str) -> StudyTables:
+        """The true errors of a study that is read beside `serial`, so must share its setting."""
+        shared = {"structure", "ratio", "delta", "covariance", "shift", "distribution", "rule"}
+        setting = dict(self.serial.cells.iloc[0][sorted(shared - set(varying))], estimator="actual")
+        study = self.study(name, *varying, **setting)
+        return StudyTables(select(study.cells, **setting), study.contrasts)
 
     @property
     def replication(self) -> StudyTables:
@@ -117,20 +143,20 @@ class Results:
 
     @property
     def serial(self) -> StudyTables:
-        return self.study("serial", "p", "n1", "autocorrelation", "estimator", "gap")
+        return self.study("serial", "p", "n1", "autocorrelation", "estimator", "gap", ratio="1:1:1")
 
     @property
     def serial_rules(self) -> StudyTables:
-        return self.study("serial_rules", "p", "n1", "autocorrelation", "rule")
+        return self.like_serial("serial_rules", "p", "n1", "autocorrelation", "rule")
 
     @property
     def rules(self) -> StudyTables:
-        return self.study("rules", "structure", "p", "n1", "delta", "rule")
+        return self.study("rules", "structure", "p", "n1", "delta", "rule", **_TRUE_ERROR)
 
     @property
     def shapes(self) -> StudyTables:
-        return self.study("shapes", "p", "n1", "delta", "distribution", "rule")
+        return self.study("shapes", "p", "n1", "delta", "distribution", "rule", **_TRUE_ERROR)
 
     @property
     def estimators(self) -> StudyTables:
-        return self.study("estimators", "p", "n1", "delta", "estimator")
+        return self.study("estimators", "p", "n1", "delta", "estimator", ratio="1:1")

@@ -22,7 +22,19 @@ Model = TypeVar("Model", bound=Keys)
 
 def read_study(path: Path | None, block: str | None = None) -> Study:
     """The study in a file, or in one named block of it. With no file, the published one."""
-    return checked_study(read_keys(path, block) if path else {})
+    if block and not path:
+        raise InputError("--block names a study within a file. Give the file too.")
+    keys = read_keys(path, block) if path else {}
+    if (
+        keys
+        and all(isinstance(value, dict) for value in keys.values())
+        and "populations" not in keys
+    ):
+        raise InputError(
+            f"{', '.join(map(str, keys))}: {path} holds named blocks. Choose one with "
+            "--block NAME, or give its keys without its name."
+        )
+    return checked_study(keys)
 
 
 def read_keys(path: Path, block: str | None = None) -> dict[str, Any]:
@@ -34,7 +46,8 @@ def read_keys(path: Path, block: str | None = None) -> dict[str, Any]:
     try:
         content = YAML(typ="safe", pure=True).load(text)
     except (YAMLError, ValueError) as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from None
+        cause = str(error).partition("To suppress")[0].strip()  # What follows is for programmers.
+        raise InputError(f"{path} is not valid YAML: {cause}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold lines of `key: value`, such as `replicates: 1000`.")
     if block is not None and not isinstance(content.get(block), dict):

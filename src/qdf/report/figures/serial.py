@@ -37,7 +37,7 @@ def serial(results: Results) -> Figure:
 def effective(results: Results) -> Figure:
     table = effective_table(results)
     table = select(table[table["autocorrelation"] != 0])
-    independent = select(results.study("independent", "p", "n1").cells, estimator="actual")
+    independent = results.like_serial("independent", "p", "n1").cells
     figure, axes = grid(1, 2, 2.3, sharey=True)
     formulas = {"mean": r"(1-\phi)/(1+\phi)", "covariance": r"(1-\phi^2)/(1+\phi^2)"}
     for panel, (name, formula) in zip(axes[0], formulas.items(), strict=True):

@@ -28,7 +28,7 @@ def evaluate(finding: Finding, results: Results) -> Values:
         values = finding(results)
     except MissingCells:
         return {"unavailable": True, "check": UNCHECKED}
-    if "check" in values:
+    if not isinstance(values.get("check", ""), str):
         values["check"] = "" if values["check"] else UNSUPPORTED
     return values
 
@@ -44,5 +44,7 @@ def notice(doubtful: int) -> str:
     return (
         "::: {.callout-warning}\n## The text was written for other results\n\n"
         f"This run does not support, or cannot check, {doubtful} of the paper's findings. Each is "
-        "marked where it is stated. The numbers, tables and figures are those of this run.\n:::\n"
+        "marked where it is stated, and what the text infers from it is equally in doubt. With few "
+        "replicates, as in a draft, Monte Carlo error alone can cause a mark. The numbers, tables "
+        "and figures are those of this run.\n:::\n"
     )

@@ -149,7 +149,7 @@ def remedies_markdown(results: Results) -> str:
     rules, estimators = results.serial_rules.cells, results.serial.cells
     phi = rules["autocorrelation"].max()
     names = {"qdf": "QDF", "qdf_prewhitened": "Prewhitened", "rdf": "RDF", "ldf": "LDF"}
-    gaps = levels(select(estimators, estimator="blocked"), "gap")
+    gaps = levels(select(estimators, estimator="blocked", rule="qdf"), "gap")
     rows = []
     for (p, n1), true in select(rules, autocorrelation=phi).groupby(["p", "n1"]):
         estimates = select(estimators, p=p, n1=n1, autocorrelation=phi)
