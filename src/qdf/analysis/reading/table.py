@@ -19,6 +19,11 @@ _COUNTER_NAME = re.compile(
     r"(?i)(row|index|case|obs|observation|record|sample|subject|patient|participant|specimen)?"
     r"[\W_]*(id|no|nr|num|number|#)?\.?|unnamed: \d+"
 )
+_TIME_NAME = re.compile(
+    r"(?i:(^|[\W_])(time|date|datetime|timestamp|day|week|month|year)s?($|[\W_\d])|^t($|[\W_]))"
+    r"|[a-z](Time|Date)"
+)
+_MIN_STEPS = 8  # Fewer could be in order by chance.
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,7 @@ def read_table(path: Path, group: str, reading: Reading) -> Table:
         reason = "excluded" if name in exclude else _not_numeric(name, column, values, rows, keep)
         if not reason and name not in keep and len(columns) > 1:
             reason = _identifier(name, values, labels, unnamed=name in layout.unnamed)
+            reason = reason or _clock(name, values, labels)
         if reason:
             dropped_columns[name] = reason
             others[name] = values if np.isfinite(values).all() else np.array(column, object)
@@ -169,6 +175,24 @@ def _identifier(name: str, values: ndarray, labels: ndarray, unnamed: bool) -> s
         len(steps) >= 8 and (steps == 1).all()
     )
     return "an identifier; --keep uses it" if by_name or (counts and len(values) >= 10) else None
+
+
+def _clock(name: str, values: ndarray, labels: ndarray) -> str | None:
+    """Time predicts the group as a row number does. A sorted measurement has uneven steps."""
+    present = ~np.isnan(values)
+    values, labels = values[present] / 2, labels[present]  # Halved, so that no step overflows.
+    order = labels.argsort(kind="stable")
+    within_groups = np.diff(values[order])[labels[order][1:] == labels[order][:-1]]
+    for steps in (np.diff(values), within_groups):
+        if len(steps) < _MIN_STEPS or (steps > 0).any() == (steps < 0).any():
+            continue
+        if _TIME_NAME.search(name):
+            return "a time, in order; --keep uses it"
+        # Allow for rounding, and for a few skipped rows.
+        usual = np.median(steps)
+        if steps.all() and np.mean(np.abs(steps - usual) <= 0.05 * abs(usual)) >= 0.9:
+            return "evenly spaced, like a time; --keep uses it"
+    return None
 
 
 def _label_notes(labels: ndarray, complete: ndarray) -> list[str]:
