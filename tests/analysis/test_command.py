@@ -92,3 +92,22 @@ def test_worked_example():
 def test_imports_stay_light(module, heavy):
     script = f"import sys, qdf.analysis.{module}; sys.exit('{heavy}' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_repeated_measurements_get_no_advice(write_csv, run_json, run_text):
+    rng, subjects = np.random.default_rng(0), np.arange(160) // 8
+    noise, y = rng.normal(size=(160, 4)), subjects // 10
+    names = [f"S{each}" for each in subjects]
+    path = write_csv(rng.normal(size=(20, 4))[subjects] + 0.3 * noise, y, subject=names)
+    report = run_json(path)
+    assert (report["reliable"], report["recommendation"]) == (False, None)
+    text = run_text(path)
+    assert text.index("share a value of 'subject'") < text.index("optimistic here")
+    assert run_json(path, "--unordered")["reliable"]
+
+    # Here neighbours are alike only because each site's rows are sorted by a variable.
+    sites, related = np.arange(160) // 40, noise + 2 * noise[:, :1]
+    related = related[np.lexsort([related[:, 0], sites])]
+    report = run_json(write_csv(related, y, site=[f"S{each}" for each in sites]))
+    assert report["serial"]["explained_by_sorting"]
+    assert report["reliable"]

@@ -35,7 +35,8 @@ class Assessment:
     serial: SerialFinding
     blocking: Blocking | None
     blocked: dict[str, Validation]  # The remedy's results, where it applies.
-    reliable: bool  # False if rows are serially correlated and nothing remedies that.
+    repeated_by: list[str]  # Left-out columns, such as subjects, whose rows are alike.
+    reliable: bool  # False if rows are repeated, or serially correlated with no remedy.
     verdict: Verdict | None
     variables: list[Contribution]
     forecasts: dict[str, ndarray]  # The expected cost at each of `forecast.MULTIPLES`.
@@ -73,6 +74,8 @@ def assess_table(
             blocked, _ = _validate(training, consecutive_folds(sample.sizes, *plan), by_row=())
             blocked = {name: result for name, result in blocked.items() if name in rules}
         trusted, widening = blocked, inflation(serial.autocorrelation)
+    if repeated_by := _repeated_by(table, training, serial):
+        trusted = {}
 
     verdict = compare(trusted, training, widening) if trusted else None
     variables, forecasts, omitted = [], {}, {}
@@ -96,6 +99,7 @@ def assess_table(
         serial=serial,
         blocking=plan if blocked else None,
         blocked=blocked,
+        repeated_by=repeated_by,
         reliable=bool(trusted),
         verdict=verdict,
         variables=variables,
@@ -162,6 +166,26 @@ def _serial(table: Table, training: Training) -> SerialFinding:
         training.names,
         [{name: column[cases] for name, column in others} for cases in members],
     )
+
+
+def _repeated_by(table: Table, training: Training, serial: SerialFinding) -> list[str]:
+    """The left-out sort keys with repeated values that make neighbouring rows alike."""
+    if not serial.explained_by_sorting:
+        return []
+    keys, rng = [], np.random.default_rng(0)
+    for key in filter(table.others.__contains__, serial.sorted_by):
+        columns = [table.others[key][training.codes == k] for k in range(len(training.classes))]
+        runs = [np.cumsum(np.append(True, each[1:] != each[:-1])) for each in columns]
+        if 2 * sum(each[-1] for each in runs) > len(table.labels):
+            continue
+        # Likeness that is due to a further sort key does not survive shuffling within the runs.
+        shuffled = [
+            rows[0][:, np.lexsort([rng.random(len(each)), each])]
+            for rows, each in zip(training.sample.groups, runs, strict=True)
+        ]
+        if serial_finding(shuffled, training.names).correlated:
+            keys.append(key)
+    return keys
 
 
 def _forecasts(

@@ -33,6 +33,7 @@ def document(found: Assessment, posteriors: bool = False) -> dict[str, Any]:
         "priors": dict(zip(labels, training.priors.tolist(), strict=True)),
         "costs": training.cost_matrix.tolist(),
         "reliable": found.reliable,
+        "repeated_by": found.repeated_by,
         "serial": {"correlated": serial.correlated, **serial._asdict(), "remedy": remedy},
         "rules": rules,
         "recommendation": found.verdict and found.verdict._asdict(),

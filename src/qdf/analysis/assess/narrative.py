@@ -108,6 +108,16 @@ def _confusions(found: Assessment) -> Iterator[str]:
 
 
 def _serial(found: Assessment) -> Iterator[str]:
+    if found.repeated_by:
+        yield _wrapped(
+            f"Rows that share a value of {listed(found.repeated_by)} are alike, as repeated "
+            "measurements of a subject or batch are. No estimate is reliable: a held-out row is "
+            "recognised by its fellows, even if the groups do not differ. Give one row a subject, "
+            "such as its mean, or cross-validate by subject in Python (scikit-learn's GroupKFold). "
+            "If the rows are independent cases and the column is only a sort order, pass "
+            "--unordered."
+        )
+        return
     serial, phi = found.serial, found.serial.autocorrelation
     evidence = f"(lag-one correlation {phi:.2f}, {_p(serial.p_value, 'p = ', 'p < ')})"
     if math.isnan(phi):

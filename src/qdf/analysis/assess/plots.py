@@ -66,7 +66,8 @@ def _confusions(found: Assessment) -> Figure:
         axes.set(title=f"{name.upper()}, {method}: {result.error:.1%}", xlabel="Allocated to")
     panels[0].set_ylabel("True group")
     if not found.reliable:
-        figure.suptitle("The rows are serially correlated, so these errors are optimistic")
+        fault = "repeated measurements" if found.repeated_by else "serially correlated"
+        figure.suptitle(f"The rows are {fault}, so these errors are optimistic")
     return figure
 
 
