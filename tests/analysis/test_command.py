@@ -111,3 +111,10 @@ def test_repeated_measurements_get_no_advice(write_csv, run_json, run_text):
     report = run_json(write_csv(related, y, site=[f"S{each}" for each in sites]))
     assert report["serial"]["explained_by_sorting"]
     assert report["reliable"]
+
+
+def test_a_refusal_accounts_for_unlabelled_rows(write_csv, run_text, normal_groups):
+    X, _ = normal_groups(0)
+    labels = [f"g{row}" if row % 20 == 0 else "" for row in range(60)]
+    with pytest.raises(InputError, match=r"(?s)Left out rows 2, 3.*57 rows had no label.*fill"):
+        run_text(write_csv(X, labels))

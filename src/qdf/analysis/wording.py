@@ -1,6 +1,7 @@
 """Phrases that messages and reports share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 
 def listed(items: Sequence[object], most: int = 8) -> str:
@@ -23,3 +24,12 @@ def printable(text: str, width: int = 32) -> str:
     """A user's text on one line, safe for a terminal or an axis, with its middle cut if long."""
     text = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
     return text if len(text) <= width else f"{text[: width - 13]}...{text[-10:]}"
+
+
+def omissions(noun: str, dropped: Mapping[Any, str]) -> Iterator[str]:
+    """A sentence for each reason why rows or columns were left out."""
+    by_reason: dict[str, list[object]] = {}
+    for item, reason in dropped.items():
+        by_reason.setdefault(reason, []).append(item)
+    for reason, items in by_reason.items():
+        yield f"Left out {noun}{'s' * (len(items) > 1)} {listed(items, 20)}: {reason}."

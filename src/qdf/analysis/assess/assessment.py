@@ -12,10 +12,10 @@ from qdf.analysis.assess.remedy import Blocking, blocking, inflation
 from qdf.analysis.assess.seriality import UNTESTED, SerialFinding, serial_finding
 from qdf.analysis.assess.variables import Contribution, contributions
 from qdf.analysis.choice import SETTINGS, chosen_rule
-from qdf.analysis.reading.table import Table
+from qdf.analysis.reading.table import NO_GROUP, Table
 from qdf.analysis.training import Training, prepare
 from qdf.analysis.validation import Validation, fit_work, held_out, left_out
-from qdf.analysis.wording import listed
+from qdf.analysis.wording import counted, listed, omissions
 from qdf.errors import InputError
 from qdf.rules.folds import Fold, consecutive_folds
 from qdf.rules.gaussian import Gaussian
@@ -60,10 +60,15 @@ def assess_table(
 ) -> Assessment:
     """`ordered=False` declares that the order of the rows means nothing."""
     _check_extent(table)
-    training = prepare(table.values, table.names, table.labels, priors, costs).without_redundant()
-    rules, refused = _validate(training, _random_folds(training, seed), by_row=("qdf", "ldf"))
-    if not rules:
-        raise InputError("\n".join(["No rule can be assessed.", *refused.values()]))
+    try:
+        training = prepare(
+            table.values, table.names, table.labels, priors, costs
+        ).without_redundant()
+        rules, refused = _validate(training, _random_folds(training, seed), by_row=("qdf", "ldf"))
+        if not rules:
+            raise InputError("\n".join(["No rule can be assessed.", *refused.values()]))
+    except InputError as error:
+        raise InputError("\n".join([str(error), *_lost_rows(table)])) from None
 
     sample = training.sample
     serial = _serial(table, training) if ordered else UNTESTED
@@ -106,6 +111,17 @@ def assess_table(
         forecasts=forecasts,
         omitted=omitted,
     )
+
+
+def _lost_rows(table: Table) -> list[str]:
+    """The rows that were left out, which are often why too few remain."""
+    lines = list(omissions("row", table.dropped_rows))
+    if unlabelled := list(table.dropped_rows.values()).count(NO_GROUP):
+        lines.append(
+            f"{counted(unlabelled, 'row')} had no label. If a label is written once for a block "
+            "of rows, as in merged cells, fill it down to every row."
+        )
+    return lines
 
 
 def _check_extent(table: Table) -> None:

@@ -10,7 +10,7 @@ from qdf.analysis.assess.forecast import MULTIPLES
 from qdf.analysis.assess.remedy import MIN_EFFECTIVE_ROWS, inflation
 from qdf.analysis.assess.seriality import LEVEL
 from qdf.analysis.validation import Validation
-from qdf.analysis.wording import counted, listed, printable, quoted
+from qdf.analysis.wording import counted, listed, omissions, printable, quoted
 
 _MOST_VARIABLES, _MOST_GROUPS = 12, 10
 
@@ -30,14 +30,8 @@ def _data(found: Assessment) -> Iterator[str]:
         f"{counted(len(table.labels), 'row')}, {counted(training.sample.p, 'variable')}, "
         f"{len(training.classes)} groups: {', '.join(f'{quoted(a)} ({n})' for a, n in sizes)}."
     )
-    for noun, dropped in (("row", table.dropped_rows), ("column", found.dropped_columns)):
-        by_reason: dict[str, list[object]] = {}
-        for item, reason in dropped.items():
-            by_reason.setdefault(reason, []).append(item)
-        for reason, items in by_reason.items():
-            yield _wrapped(
-                f"Left out {noun}{'s' * (len(items) > 1)} {listed(items, 20)}: {reason}."
-            )
+    yield from map(_wrapped, omissions("row", table.dropped_rows))
+    yield from map(_wrapped, omissions("column", found.dropped_columns))
     yield from map(_wrapped, table.notes)
 
 

@@ -14,6 +14,7 @@ from qdf.analysis.reading.numerals import MISSING, ambiguous_cell, evident_mark,
 from qdf.analysis.wording import listed, quoted
 from qdf.errors import InputError
 
+NO_GROUP = "no group"
 _ID_WORD = re.compile(r"(?i:(^|[\W_])id($|[\W_\d]))|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(
     r"(?i)(row|index|case|obs|observation|record|sample|subject|patient|participant|specimen)?"
@@ -67,7 +68,7 @@ def read_table(path: Path, group: str, reading: Reading) -> Table:
     # Rows without a group go first, so that the words of a footnote do not spoil a column.
     labelled, rows = labels != "", np.array(layout.numbers)
     dropped_rows = dict.fromkeys(layout.repeated_headers, "repeats the header")
-    dropped_rows |= dict.fromkeys(rows[~labelled].tolist(), "no group")
+    dropped_rows |= dict.fromkeys(rows[~labelled].tolist(), NO_GROUP)
     labels, rows = labels[labelled], rows[labelled]
     if len(rows) == 0:
         raise InputError(f"Column {quoted(group)} is empty. Give each row's group there.")
