@@ -118,3 +118,18 @@ def test_a_refusal_accounts_for_unlabelled_rows(write_csv, run_text, normal_grou
     labels = [f"g{row}" if row % 20 == 0 else "" for row in range(60)]
     with pytest.raises(InputError, match=r"(?s)Left out rows 2, 3.*57 rows had no label.*fill"):
         run_text(write_csv(X, labels))
+
+
+def test_an_absurd_value_is_named(write_csv, run_json, normal_groups):
+    X, y = normal_groups(0)
+    X[2, 1] = -999
+    path = write_csv(X, y)
+    assert run_json(path)["notes"][0].startswith("Row 3 of column 'x1' is -999,")
+    assert run_json(path, "--missing", "-999.0")["notes"] == []
+
+
+def test_the_verdict_says_that_a_refused_qdf_was_not_compared(write_csv, run_text, normal_groups):
+    X, y = normal_groups(0)
+    assert "not compared" not in " ".join(run_text(write_csv(X, y)).split())
+    y[0] = 3
+    assert "not compared" in " ".join(run_text(write_csv(X, y)).split())

@@ -50,6 +50,8 @@ def _verdict(found: Assessment) -> Iterator[str]:
         beaten = [n.upper() for n in found.blocked or found.rules if n not in verdict.contenders]
         rest = f"the {' and '.join(beaten)} did clearly worse" if beaten else "it is the simpler"
         text = f"Use the {verdict.use.upper()}: no rule clearly beats it, and {rest}."
+    if "qdf" not in (found.blocked or found.rules):
+        text += " The QDF could not be assessed, so it was not compared."
     if not verdict.beats_guessing:
         text += " No rule clearly beats putting every row in one group."
     yield _wrapped(text)

@@ -11,6 +11,7 @@ from numpy import ndarray
 from qdf.analysis.reading.cells import read_cells
 from qdf.analysis.reading.layout import arrange, find_column, tidy
 from qdf.analysis.reading.numerals import MISSING, ambiguous_cell, evident_mark, numbers
+from qdf.analysis.reading.outliers import outlier_notes
 from qdf.analysis.wording import listed, quoted
 from qdf.errors import InputError
 
@@ -101,6 +102,7 @@ def read_table(path: Path, group: str, reading: Reading) -> Table:
     if not complete.any():
         worst = names[np.isnan(values).sum(axis=0).argmax()]
         raise InputError(f"Every row lacks some value, most often {quoted(worst)}. --exclude it.")
+    outliers = outlier_notes(values[complete], names, labels[complete], rows[complete])
     return Table(
         values[complete],
         names,
@@ -109,7 +111,7 @@ def read_table(path: Path, group: str, reading: Reading) -> Table:
         {name: column[complete] for name, column in others.items()},
         dict(sorted(dropped_rows.items())),
         dropped_columns,
-        [*cells.notes, *layout.notes, *_label_notes(labels, complete)],
+        [*cells.notes, *layout.notes, *_label_notes(labels, complete), *outliers],
     )
 
 
