@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from qdf.analysis.choice import SETTINGS, chosen_rule
-from qdf.analysis.inputs import column_names, measurements, refuse_unusable_cell
+from qdf.analysis.inputs import check_pairing, column_names, measurements, refuse_unusable_cell
 from qdf.analysis.refusal import refusal
 from qdf.analysis.scoring import Scorer
 from qdf.analysis.training import prepare
@@ -32,6 +32,7 @@ class _Discriminant(ClassifierMixin, BaseEstimator):
         """Estimate the rule from the rows of X and their labels y."""
         self.__dict__.pop("_scorer", None)  # A failed fit must not leave the last one in use.
         values = _values(X)
+        check_pairing(X, y)
         validate_data(self, X if hasattr(X, "columns") else values, y, skip_check_array=True)
         if getattr(y, "ndim", None) != 1 and np.ndim(np.asarray(y)) != 1:
             y = column_or_1d(y, warn=True)

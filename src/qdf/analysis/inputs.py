@@ -28,7 +28,8 @@ def measurements(X: Any) -> ndarray:
     if values.ndim != 2 or 0 in values.shape:
         raise InputError(
             f"X has shape {values.shape}, but needs a row for each case and a column for each "
-            "variable. Reshape your data: for a single variable, use X.reshape(-1, 1)."
+            "variable. Reshape your data: for a single case, use X.iloc[[0]] or "
+            "X.reshape(1, -1); for a single variable, X[[name]] or X.reshape(-1, 1)."
         )
     if values.dtype.kind in "cmM":
         raise InputError(f"X holds {values.dtype} values. Convert them to real numbers.")
@@ -36,6 +37,20 @@ def measurements(X: Any) -> ndarray:
         return values.astype(float, copy=False)
     except (TypeError, ValueError):
         refuse_unusable_cell(values, column_names(X, values.shape[1]))
+
+
+def check_pairing(X: Any, y: Any) -> None:
+    """Rows are paired by position, which is a mistake if the indexes pair them otherwise."""
+    if not (hasattr(X, "iloc") and hasattr(y, "iloc")):
+        return
+    if X.index is y.index or X.index.equals(y.index):
+        return
+    comparable = len(X) == len(y) and X.index.nlevels == y.index.nlevels
+    if comparable and X.index.is_unique and X.index.isin(y.index).all():
+        raise InputError(
+            "X and y have the same index in different orders. Pass y.loc[X.index] to pair the "
+            "rows by index, or y.to_numpy() to pair them by position."
+        )
 
 
 def refuse_unusable_cell(values: ndarray, names: list[Any]) -> NoReturn:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy import ndarray
 
 from qdf.analysis.choice import SETTINGS, chosen_rule
-from qdf.analysis.inputs import column_names, measurements
+from qdf.analysis.inputs import check_pairing, column_names, measurements
 from qdf.analysis.passes import tally
 from qdf.analysis.refusal import refusal
 from qdf.analysis.training import Training, prepare
@@ -99,6 +99,9 @@ def leave_one_out(
     else:
         raise InputError(f"rule is {rule!r}. Use 'qdf', 'ldf', 'rdf', or one such as qdf.RDF().")
     values = measurements(X)
+    check_pairing(X, y)
+    if getattr(y, "shape", ())[1:] == (1,):
+        y = np.asarray(y)[:, 0]
     training = prepare(values, column_names(X, values.shape[1]), y, priors, costs)
     chosen = chosen_rule(*settings, training.costs)
     if not _refits(chosen):
