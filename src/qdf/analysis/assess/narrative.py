@@ -180,6 +180,7 @@ def _forecast(found: Assessment) -> Iterator[str]:
 def _cost(found: Assessment, value: float) -> str:
     if math.isnan(value):
         return "undefined"
+    value = float(f"{value:.12g}")  # Rounding error must not tip a tie away from the error table's.
     return f"{value:.1%}" if found.training.costs is None else f"{value:.3g}"
 
 
