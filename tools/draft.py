@@ -8,7 +8,13 @@ from tools.pipeline import reproduce_in_parallel
 from tools.project import DRAFT_MARKER, ROOT, run_command
 from tools.scratch import copy_sources
 
-MOST_REPLICATES = 20
+MOST = {
+    "replicates": 20,
+    "observations": 20_000,
+    "test_size": 200,
+    "positive_steps": 5,
+    "negative_steps": 2,
+}
 BAYES_TOLERANCE = 0.002
 
 
@@ -27,8 +33,9 @@ def shrink_studies(params_file: Path) -> None:
         if not isinstance(block, dict):
             continue
         # Anything but a whole number is left for the study's own check to refuse.
-        if isinstance(block.get("replicates"), int):
-            block["replicates"] = min(block["replicates"], MOST_REPLICATES)
+        for key, most in MOST.items():
+            if isinstance(block.get(key), int):
+                block[key] = min(block[key], most)
         if "bayes_tolerance" in block:
             block["bayes_tolerance"] = BAYES_TOLERANCE
     yaml.dump(params, params_file)

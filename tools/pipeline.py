@@ -12,7 +12,7 @@ from dvc.repo import Repo
 
 from tools.project import BuildError
 
-LANES = 2
+LANES = 3  # One more than two cores, since a lane often waits for DVC or for the others.
 
 
 def run_dvc(tree: Path, *arguments: str) -> None:
