@@ -3,7 +3,7 @@
 import numpy as np
 
 from qdf.rules.sample import Sample
-from qdf.rules.scatter import factorise, rounding_errors
+from qdf.rules.scatter import factorise, nonsingular, rounding_errors
 
 
 def dependent_variables(sample: Sample) -> dict[int, list[int]]:
@@ -39,7 +39,7 @@ def dependent_variables(sample: Sample) -> dict[int, list[int]]:
 
 def redundant_variables(sample: Sample) -> dict[int, list[int]]:
     """The dependent variables whose relation is the same in all groups, so carry no information."""
-    if not np.isnan(factorise(sample, pooling=1.0).whiteners[0, 0, 0, 0]):
+    if nonsingular(factorise(sample, pooling=1.0).whiteners)[0]:
         return {}
     dependent = dependent_variables(Sample([np.concatenate(sample.groups, 2)], sample.rounding))
     if sample.p - len(dependent) < sample.sizes.sum() - 1:

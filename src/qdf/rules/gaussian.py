@@ -8,7 +8,7 @@ from numpy import ndarray
 from qdf.kernels.deviance import left_out_deviances
 from qdf.rules.rule import Fit, Rule, penalties
 from qdf.rules.sample import Sample
-from qdf.rules.scatter import Scatter, factorise
+from qdf.rules.scatter import Scatter, factorise, nonsingular
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Gaussian(Rule):
         for k, result in enumerate(results):
             if np.count_nonzero(lost := np.isnan(result)):
                 unreliable = lost.any(axis=1)
-                defined = ~np.isnan(scatter.whiteners[:, :, 0, 0]).any(axis=1, keepdims=True)
+                defined = nonsingular(scatter.whiteners)[:, None]
                 result.mT[unreliable] = np.nan
                 self.refit_folds(sample, priors, k, unreliable & defined, result)
         return results

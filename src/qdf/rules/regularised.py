@@ -10,7 +10,7 @@ from qdf.rules.decision import confusion
 from qdf.rules.gaussian import Gaussian
 from qdf.rules.rule import Fit, Rule
 from qdf.rules.sample import Sample
-from qdf.rules.scatter import factorise
+from qdf.rules.scatter import factorise, nonsingular
 
 POOLINGS = (0.0, 0.125, 0.35, 0.65, 1.0)
 SHRINKAGES = (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -41,7 +41,7 @@ class Regularised(Rule):
             scatter = factorise(sample, pooling, shrinkage)
             folds = Gaussian(pooling, shrinkage).updated_folds(sample, priors, scatter)
             saved = (confusion(folds, self.costs) * savings).sum(axis=(1, 2))
-            defined = ~np.isnan(scatter.whiteners[:, :, 0, 0]).any(axis=1)
+            defined = nonsingular(scatter.whiteners)
             better = defined & (saved * (1 - 1e-12) > best)  # Rounding must not break a tie.
             best[better] = saved[better]
             fit.whiteners[better], fit.dfs[better] = scatter.whiteners[better], scatter.dfs

@@ -10,6 +10,7 @@ from numpy import ndarray
 from qdf.kernels.cases import take
 from qdf.kernels.deviance import deviances
 from qdf.rules.sample import Sample
+from qdf.rules.scatter import nonsingular
 
 _REFIT_VALUES = 2**20  # Numbers copied at once when folds are refitted.
 
@@ -26,7 +27,7 @@ class Fit:
 
     @property
     def defined(self) -> ndarray:
-        return ~np.isnan(self.whiteners[:, :, 0, 0]).any(axis=1)
+        return nonsingular(self.whiteners)
 
     def deviances(self, rows: ndarray) -> ndarray:
         """The (R, g, n) deviances of (R, p, n) rows: -2 times the quadratic scores."""

@@ -31,6 +31,11 @@ class Scatter(NamedTuple):
     weights: ndarray  # (m, g): the share of each group's scatter in each B
 
 
+def nonsingular(whiteners: ndarray) -> ndarray:
+    """Whether all m matrices of each sample could be whitened, from (R, m, p, p) whiteners."""
+    return ~np.isnan(whiteners[:, :, 0, 0]).any(axis=1)
+
+
 def factorise(sample: Sample, pooling: float, shrinkage: float = 0.0) -> Scatter:
     """Whiten each M_j."""
     g, p = len(sample.sizes), sample.p

@@ -79,12 +79,12 @@ def negative(results: Results) -> Values:
 
 
 def effective(results: Results) -> Values:
-    table = _dependent(effective_table(results))
-    table = select(table[table["covariance_size"] >= ENOUGH_ROWS].dropna())
+    dependent = _dependent(effective_table(results))
+    table = select(dependent[dependent["covariance_size"] >= ENOUGH_ROWS].dropna())
     misses = {
         name: (table[f"{name}_error"] - table["error"]).abs() for name in ("mean", "covariance")
     }
-    small = _dependent(effective_table(results)).dropna(subset="covariance_error")
+    small = dependent.dropna(subset="covariance_error")
     small = select(small[small["covariance_size"] < ENOUGH_ROWS])
     return {
         "check": misses["covariance"].mean() < misses["mean"].mean() / 2
