@@ -20,6 +20,8 @@ from qdf.theory.arguments import finite_array
 
 POOLINGS = (0.0, 0.125, 0.35, 0.65, 1.0)
 SHRINKAGES = (0.0, 0.25, 0.5, 0.75, 1.0)
+# With more variables than rows some shrinkage is needed, yet smooth spectra want very little.
+SLIGHT = (0.001, 0.03)
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class Regularised(Rule):
         return INNER_FOLDS * points * wide_work(sizes, p)
 
     def fit(self, sample: Sample, priors: ndarray) -> Fit | WideFit:
-        grid = sorted(product(self.poolings, self.shrinkages), reverse=True)
+        slight = SLIGHT if sample.p > sample.rows and self.shrinkages == SHRINKAGES else ()
+        grid = sorted(product(self.poolings, self.shrinkages + slight), reverse=True)
         points = [Gaussian(*each) for each in grid]
         fit: Fit | WideFit
         if sample.wide:
