@@ -13,7 +13,7 @@ from numpy import ndarray
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
-from qdf.assess.choice import HARMLESS, judge_order, promising
+from qdf.assess.choice import HARMLESS, Record, judge_order, promising
 from qdf.assess.evidence.blocks import block_contrasts
 from qdf.assess.evidence.comparison import compare
 from qdf.assess.evidence.errors import Errors, Holdout
@@ -150,9 +150,7 @@ def serial_check(s: Scenario, rng: Generator) -> pd.DataFrame:
         ordering = HARMLESS
         if test.correlated:
             contrasts = partial(block_contrasts, training, seed)
-            ordering = judge_order(
-                sample.sizes, s.p, test.autocorrelation, False, contrasts, test.strongest
-            )
+            ordering = judge_order(Record(sample.sizes, training.priors, s.p), test, contrasts)
         flags = {"detected": test.correlated, "alarm": ordering.matters, "offered": ordering.remedy}
         rows += [(name, bool(flag), np.nan) for name, flag in flags.items()]
         true = _true_error(holdout, "qdf", *s.new_rows(rng))

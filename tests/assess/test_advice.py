@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.adviser import SCENARIOS, check
-from qdf.assess.choice import judge_order
+from qdf.assess.choice import Record
 from qdf.assess.evidence import plan
 from qdf.assess.evidence.blocks import Blocking
 from qdf.assess.evidence.control import weighted_error
@@ -113,11 +113,14 @@ def test_checks_are_deterministic(kind, name):
 
 
 def test_the_remedy_needs_enough_effective_rows():
-    def remedy(sizes, p, shared=False):
-        return judge_order(np.array(sizes), p, 0.7, shared, lambda _: []).remedy
+    def remedy(sizes, p, shared=False, shares=None):
+        priors = np.divide(shares or sizes, sum(shares or sizes))
+        return Record(np.array(sizes), priors, p, shared).trusted_blocks(0.7)
 
     assert remedy([100, 100], 4) == Blocking(folds=10, gap=6)
-    assert remedy([30, 1000], 4) is None
+    assert remedy([30, 1000], 4) == Blocking(folds=10, gap=6)
+    assert remedy([25, 1000], 4, shares=[1, 1]) is None
+    assert remedy([30, 60], 4) is None
     assert remedy([100, 100], 180) is None
     assert remedy([30, 1000], 4, shared=True) == Blocking(folds=10, gap=3)
 

@@ -83,7 +83,7 @@ def test_sex_limits_the_errors_but_leaves_them_reliable(write_csv, run_json, run
     X = rng.normal(size=(300, 2)) + np.outer(3 * y + 3 * sex, [1, 0]) + np.outer(4 * sex, [0, 1])
     path = write_csv(X, y, sex=["", "", "", *np.array(["f", "m"])[sex[3:]]])
     assert run_json(path)["reliable"]
-    assert "only for the values of 'sex'" in prose(run_text(path))
+    assert "With each 'sex' held out" in prose(run_text(path))
 
 
 def test_false_alarms_are_rare_and_subjects_are_not_missed():

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from scipy.signal import lfilter
@@ -102,3 +103,38 @@ def test_a_record_that_runs_on_through_a_change_of_group_is_shared():
     """As with frost and temperature: the groups lie apart, yet nothing jumps at a change."""
     warmth = lfilter([1], [1, -0.96], np.random.default_rng(0).normal(size=(600, 1)), axis=0)
     assert drift_is_shared(prepare(warmth, ["warmth"], warmth[:, 0] < 0, None, None), [])
+
+
+def test_a_difference_beside_a_drift_is_advised_without_it(write_csv, run_json, run_text):
+    X = drifting("one variable", np.random.default_rng(1))
+    X[:, 1] += 2 * Y
+    path = write_csv(X, Y)
+    report, without = run_json(path), run_json(path, "--exclude", "x0")
+    assert report["dropped_columns"] == ["x0"]
+    assert (report["rules"], report["reliable"]) == (without["rules"], True)
+    sorted_only = run_json(path, "--unordered")["rules"][report["recommendation"]["choice"]]
+    assert f"with every column is {sorted_only['error']:.1%}" in " ".join(run_text(path).split())
+    assert not run_json(path, "--keep", "x0")["reliable"]
+
+
+def test_a_slight_difference_beside_a_drift_gets_no_advice(write_csv, run_json):
+    X = drifting("one variable", np.random.default_rng(1))
+    X[:, 1] += 0.7 * Y
+    path = write_csv(X, Y)
+    assert run_json(path, "--exclude", "x0")["recommendation"]["beats_guessing"]
+    assert not run_json(path)["reliable"]
+
+
+def test_new_rows_need_no_column_that_drifted(write_csv, run_text, tmp_path):
+    X = drifting("one variable", np.random.default_rng(1))
+    X[:, 1] += 6 * Y
+    new, out = tmp_path / "new.csv", tmp_path / "out.csv"
+    pd.DataFrame(X[::10]).add_prefix("x").drop(columns="x0").to_csv(new, index=False)
+    run_text(write_csv(X, Y), "--predict", new, "--out", out)
+    assert pd.read_csv(out)["predicted"].tolist() == Y[::10].tolist()
+
+
+def test_a_negative_correlation_is_not_called_likeness(write_csv, run_text):
+    X = lfilter([1], [1, 0.95], np.random.default_rng(0).normal(size=(60, 3)), axis=0)
+    y = np.arange(60) // 30
+    assert "yet: successive rows swing" in run_text(write_csv(X + 9 * y[:, None], y))

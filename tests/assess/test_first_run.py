@@ -9,6 +9,7 @@ import pytest
 from scipy.signal import lfilter
 
 from qdf import InputError
+from qdf.tabular.table import FileOptions, read_table
 
 RNG = np.random.default_rng(0)
 Y = np.arange(120) % 2
@@ -150,3 +151,117 @@ def test_a_small_group_called_na_in_a_long_file_is_still_asked_about(write_csv, 
     rng, labels = np.random.default_rng(0), ["EU", "AS"] * 1490 + ["NA"] * 20
     with pytest.raises(InputError, match="'NA', in 20 rows, may be a group"):
         run_text(write_csv(rng.normal(size=(3000, 2)), labels))
+
+
+def first_screen(text):
+    return " ".join(text.split("\n\n")[1].split())
+
+
+def test_a_column_that_half_the_rows_lack_goes_unless_it_is_needed(write_csv, run_json, run_text):
+    rng, y = np.random.default_rng(0), np.arange(400) % 2
+    values, lab = rng.normal(size=(400, 4)) + 0.5 * y[:, None], rng.normal(size=400)
+    lab[::4] = lab[1::4] = np.nan
+    path = write_csv(values, y, lab=lab)
+    assert (run_json(path)["rows"], run_json(path, "--keep", "lab")["rows"]) == (400, 200)
+    assert "Left out 'lab', which many rows lack" in first_screen(run_text(path))
+    path = write_csv(values, y, lab=lab + 3 * y)
+    assert run_json(path)["rows"] == 200
+    assert "--exclude" not in run_text(path)
+
+
+@pytest.mark.parametrize(
+    ("groups", "gap", "asks"),
+    [
+        (["oak", "elm"], "NA", False),
+        (["F", "M"], "", False),
+        (["LW", "C"], "NA", False),
+        (["Europe", "Asia"], "", True),
+        (["EU", "APAC"], "NA", True),
+    ],
+)
+def test_na_is_missing_where_the_file_shows_it(groups, gap, asks, write_csv, run_json):
+    labels = np.where(np.arange(120) < 20, "NA", np.take(groups, Y))
+    path = write_csv(X[:, 1:], labels, age=[*X[:-1, 0], gap])
+    if asks:
+        with pytest.raises(InputError, match="'NA', in 20 rows, may be a group"):
+            run_json(path)
+    else:
+        assert run_json(path)["rows"] == 99
+
+
+def test_tabs_and_spaces_may_align_columns_together(tmp_path, write_csv, run_json):
+    rng, rows = np.random.default_rng(0), np.c_[X, Y].round(3).astype(str).tolist()
+    lines = (
+        "\t".join([row[0], "".join(cell + rng.choice(["\t", "  "]) for cell in row[1:]).strip()])
+        for row in [["x0", "x1", "x2", "group"], *rows]
+    )
+    (tmp_path / "mixed.dat").write_text("\n".join(lines))
+    clean = run_json(write_csv(X.round(3), Y))
+    assert run_json(tmp_path / "mixed.dat")["rules"] == clean["rules"]
+
+
+def test_a_row_of_small_counts_is_no_row_of_labels(tmp_path, run_text):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(np.c_[100 * X, rng.integers(2, size=(120, 12))].round().astype(int))
+    table = table.assign(kind=Y).set_axis([f"land {k}" for k in range(120)])
+    table.to_csv(tmp_path / "flags.data", header=False)
+    assert len(read_table(tmp_path / "flags.data", "17", FileOptions()).labels) == 120
+
+
+def test_free_text_that_is_often_a_number_needs_no_question(write_csv, run_json):
+    altitude = [f"{1000 + k}-{1200 + k} m" if k % 3 == 0 else 900 + k * k % 97 for k in range(120)]
+    assert run_json(write_csv(X, Y, altitude=altitude))["dropped_columns"] == ["altitude"]
+
+
+def test_a_year_that_predicts_is_asked_about_only_if_all_depends_on_it(write_csv, run_text):
+    rng, year = np.random.default_rng(0), np.repeat(range(2000, 2020), [5, 25, 9, 21] * 5)
+    y = (year + 4 * rng.normal(size=300) > 2010).astype(int)
+    noise = rng.normal(size=(300, 2))
+    text = first_screen(run_text(write_csv(noise + y[:, None], y, year=year)))
+    without, using = re.search(r"Left out 'year' as a time.*? (\d+)% to (\d+)%", text).groups()
+    assert int(without) > int(using)
+    with pytest.raises(InputError, match="--exclude year"):
+        run_text(write_csv(noise, y, year=year))
+
+
+def test_the_settings_of_an_experiment_are_variables(write_csv, run_json):
+    rng, distance = np.random.default_rng(0), np.tile(np.arange(10, 130, 10), 10)
+    assert run_json(write_csv(X, rng.permutation(Y), distance=distance))["dropped_columns"] == []
+
+
+def test_varieties_are_no_subjects(write_csv, run_json, run_text):
+    rng, variety = np.random.default_rng(0), np.arange(240) % 12
+    values = 2 * rng.normal(size=(12, 5))[variety] + rng.normal(size=(240, 5))
+    names = np.take(list("abcdefghijkl"), variety)
+    assert run_json(write_csv(values, variety % 2, plot=names))["repeated_by"] == ["plot"]
+    path = write_csv(values, variety % 2, variety=names)
+    assert run_json(path)["subjects"] is None
+    assert "for the values of 'variety'" in first_screen(run_text(path))
+    assert "--subject" not in run_text(path)
+
+
+def test_a_group_that_two_columns_define_is_pointed_out(write_csv, run_text):
+    home, away, *others = np.random.default_rng(0).poisson(2, size=(5, 400))
+    path = write_csv(np.transpose(others), np.sign(home - away), home=home, away=away)
+    assert re.search("rests on two columns, '(home|away)' and '(home|away)'", run_text(path))
+
+
+def test_copies_of_coarse_rows_do_not_narrow_the_interval(write_csv, run_json):
+    rng, y = np.random.default_rng(0), np.arange(600) % 2
+    values = (rng.normal(size=(600, 4)) + 0.5 * y[:, None]) * [12, 2, 2, 1] // 1
+    rows = rng.permutation(np.repeat(range(600), rng.integers(1, 5, 600)))
+    single, copied = (run_json(write_csv(values[at], y[at])) for at in (slice(None), rows))
+    assert (single["duplicated_rows"], copied["rows"]) == (0, len(rows))
+    widths = [np.ptp(each["rules"]["ldf"]["interval"]) for each in (single, copied)]
+    assert widths[1] > 0.95 * widths[0]
+
+
+def test_smooth_spectra_get_slight_shrinkage(write_csv, run_json):
+    rng, y, place = np.random.default_rng(0), np.arange(40) % 2, np.linspace(-1, 1, 200)
+    baselines = rng.normal(size=(40, 8)) @ np.cos(np.outer(range(8), 2 * place + 1))
+    peak = 0.15 * np.outer(y, np.exp(-((place / 0.05) ** 2)))
+    rdf = run_json(write_csv(baselines + peak + 0.01 * rng.normal(size=(40, 200)), y))["rules"][
+        "rdf"
+    ]
+    assert rdf["shrinkage"] < 0.25
+    assert rdf["error"] < 0.1

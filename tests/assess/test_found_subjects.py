@@ -93,7 +93,8 @@ def test_a_few_values_across_the_groups_are_a_category(levels, write_csv, run_js
     report = run_json(path)
     assert (report["repeated_by"], report["reliable"], report["subjects"]) == ([], True, None)
     (limit,) = report["dependence"]
-    assert f"from about {limit['control']:.1%} to {limit['error']:.1%}" in prose(run_text(path))
+    said = f"from about {limit['control']:.1%} to {limit['error']:.1%}" in prose(run_text(path))
+    assert said == all(levels)  # Of two values, no third is to be expected.
 
 
 def test_the_vowels_run_as_they_are(run_json):

@@ -14,6 +14,7 @@ from qdf.assess.choice import (
     Buy,
     Choice,
     Ordering,
+    Record,
     Repeats,
     better_buy,
     choose_rule,
@@ -21,6 +22,7 @@ from qdf.assess.choice import (
     judge_repeats,
     promising,
     simplest,
+    stands_alone,
 )
 from qdf.assess.evidence.blocks import block_contrasts, drift_is_shared, errors_clump, inflation
 from qdf.assess.evidence.comparison import compare
@@ -41,6 +43,7 @@ from qdf.assess.preparation import (
     unassessable,
     with_subject,
     without_copies,
+    without_drifting,
 )
 from qdf.assess.rerun import Command
 from qdf.classifiers.training import Training, prepare
@@ -67,6 +70,7 @@ class Assessment:
     serial: LagOneTest = UNTESTED
     ordering: Ordering = HARMLESS
     blocked: Errors | None = None  # The remedy's results, where it applies.
+    unordered: Errors | None = None  # With the drifting variables, if they were left out.
 
     @property
     def subjects(self) -> ndarray | None:
@@ -219,7 +223,7 @@ def assess_table(
     training, taken, leaks = prepared(table, priors, costs), Repeats(), []
     while True:
         subjects = _subjects(table, training)
-        copies = duplicates(table.values, training.codes)
+        copies = duplicates(table.values[:, training.columns], training.codes)
         candidates = [] if independent else repeating_columns(table, training)
         latest = find_dependence(training, [*candidates, *filter(None, [copies])], subjects, seed)
         evident = evident_subject(candidates)
@@ -235,7 +239,8 @@ def assess_table(
             table, taken = with_subject(table, repeats.subject), repeats
         training = prepared(table, priors, costs)
 
-    usual = held_out_errors(Holdout(training, seed, subjects))
+    alike = copies.units if copies and not independent else None
+    usual = held_out_errors(Holdout(training, seed, subjects, copies=alike))
     if not usual.results:
         raise unassessable(table, "No rule can be assessed.", *usual.refused.values())
     found = Assessment(
@@ -250,7 +255,10 @@ def assess_table(
         uneven_loss(table),
         command or Command(),
     )
-    return _in_order(found) if ordered and not (independent or repeats.question) else found
+    if independent or repeats.question or not ordered:
+        return found
+    found = _in_order(found)
+    return found if found.trusted else _steadied(found) or found
 
 
 def _subjects(table: Table, training: Training) -> ndarray | None:
@@ -263,6 +271,22 @@ def _subjects(table: Table, training: Training) -> ndarray | None:
             "Give at least two subjects a group."
         )
     return subjects
+
+
+def _steadied(found: Assessment) -> Assessment | None:
+    """Without the variables that drift too slowly for blocks, if the others stand alone.
+
+    That advice holds whether the rows are a record or were only sorted, so it needs no question.
+    """
+    slow, holdout = found.ordering.too_slow, found.usual.holdout
+    if not (training := without_drifting(found.table, found.training, slow)):
+        return None
+    usual = held_out_errors(holdout._replace(training=training))
+    if not usual.results:
+        return None
+    rest = replace(found, training=training, usual=usual, tails=tails(training), ordering=HARMLESS)
+    rest = _in_order(replace(rest, unordered=found.usual))
+    return rest if rest.trusted and stands_alone(rest.trusted, rest.featured) else None
 
 
 def _in_order(found: Assessment) -> Assessment:
@@ -280,13 +304,11 @@ def _in_order(found: Assessment) -> Assessment:
         return replace(found, serial=serial)
     separated = compare(found.usual.results, found.training).informative
     plainest = found.usual.results[simplest(found.usual.results)]
+    together = not separated or drift_is_shared(training, serial.drifting)
     ordering = judge_order(
-        training.sample.sizes,
-        training.sample.p,
-        serial.autocorrelation,
-        not separated or drift_is_shared(training, serial.drifting),
+        Record(training.sample.sizes, training.priors, training.sample.p, together),
+        serial,
         partial(block_contrasts, training, holdout.seed),
-        serial.strongest,
         clumped=found.subjects is None and errors_clump(training, plainest.allocations),
     )
     blocked = ordering.remedy and held_out_errors(holdout._replace(blocks=ordering.remedy))

@@ -15,6 +15,7 @@ from qdf.assess.evidence.distances import Tails
 from qdf.assess.evidence.errors import Errors, baseline
 from qdf.assess.evidence.plan import MORE_ROWS, MORE_SUBJECTS, TODAY, Curve
 from qdf.assess.evidence.repeats import Candidate
+from qdf.assess.evidence.serial import LagOneTest
 from qdf.rules.catalogue import RULES
 from qdf.rules.folds import consecutive_folds
 from qdf.tabular.nesting import nested
@@ -26,6 +27,7 @@ MIN_EFFECTIVE_ROWS = 10
 # From here on, a series too short for the remedy is also too short for blocks to show the harm:
 # each group may have drifted apart from the others, so that every block is classified correctly.
 STRONG = 0.5
+WELL_BELOW = 0.75  # Of the cost of guessing.
 LEAST_GAIN = 0.005  # From four times the data, as a share of the dearest mistake.
 # Rows are never worth more than as many from new subjects, but are usually cheaper.
 NEARLY_AS_GOOD = 2 / 3
@@ -63,49 +65,77 @@ class Ordering(NamedTuple):
     matters: bool  # Whether leave-one-out must be set aside.
     contrast: Contrast | None  # None if blocks cannot tell.
     remedy: Blocking | None  # If one is needed and can be trusted.
-    effective_rows: float = math.inf  # Of the smallest group.
+    effective_rows: float = math.inf  # Of a typical group.
+    too_slow: tuple[str, ...] = ()  # The variables whose own drift rules out the remedy.
 
 
 HARMLESS = Ordering(False, None, None)
 
 
+class Record(NamedTuple):
+    """The groups' rows as series."""
+
+    sizes: ndarray
+    priors: ndarray
+    p: int
+    together: bool = False  # If the groups have not drifted apart, even a short series will do.
+
+    def effective_rows(self, phi: float) -> float:
+        """Of a typical group: one that is short flatters the error only by its prior's share."""
+        return float(1 / (self.priors @ (1 / self.sizes)) / inflation(phi))
+
+    def blocks(self, phi: float) -> Blocking:
+        folds, gap = blocking(phi)
+        longest = max(1, int(self.sizes.min()) // folds) if self.together else gap
+        return Blocking(folds, min(gap, longest))
+
+    def trusted_blocks(self, phi: float) -> Blocking | None:
+        folds = consecutive_folds(self.sizes, *(blocks := self.blocks(phi)))
+        # Folds that cannot fit even a pooled covariance would judge another rule than the user's.
+        trained = min(sum(len(trains) for trains, _ in fold) for fold in folds)
+        needed = min(MIN_EFFECTIVE_ROWS, self.effective_rows(0) / 2)
+        enough = self.together or self.effective_rows(phi) >= needed
+        return blocks if enough and trained >= self.p + len(self.sizes) else None
+
+
 def judge_order(
-    sizes: ndarray,
-    p: int,
-    phi: float,
-    together: bool,
+    record: Record,
+    serial: LagOneTest,
     contrasts: Callable[[Blocking], Iterable[Contrast]],
-    strongest: float = 0,
     *,
     clumped: bool = False,
 ) -> Ordering:
-    """For rows whose lag-one correlation φ has raised the alarm.
+    """For rows whose lag-one correlation has raised the alarm.
 
-    If the groups have stayed `together`, blocks can judge even a short series. If they show harm,
-    the remedy must suit the `strongest` correlation of any variable. Mistakes that are `clumped`
-    call for the remedy too, for the sake of its interval.
+    Blocks that suit that correlation show whether it does harm, and the remedy suits the strongest
+    of any variable. Mistakes that are `clumped` call for it too, for the sake of its interval.
     """
-    blocks, worth = blocking(phi), float(sizes.min() / inflation(phi))
-    if together:
-        blocks = blocks._replace(gap=min(blocks.gap, max(1, int(sizes.min()) // blocks.folds)))
-    folds = consecutive_folds(sizes, *blocks)
-    # Folds that cannot fit even a pooled covariance would judge some other rule than the user's.
-    fitted = min(sum(len(trains) for trains, _ in fold) for fold in folds) >= p + len(sizes)
-    enough = worth >= min(MIN_EFFECTIVE_ROWS, sizes.min() / 2)
-    remedy = blocks if fitted and (together or enough) else None
-    if remedy is None and abs(phi) >= STRONG:
-        return Ordering(True, None, None, worth)
+    phi = serial.autocorrelation
+    strongest = max(phi, serial.strongest, key=abs)
+    remedy = record.trusted_blocks(strongest)
+    slow = (name for name, own in serial.own.items() if not record.trusted_blocks(own))
+    harmful = Ordering(True, None, remedy, record.effective_rows(strongest), tuple(slow))
+    telling = record.trusted_blocks(phi)
+    if not telling and abs(phi) >= STRONG:
+        return harmful
     cleared = []
-    for each in contrasts(blocks):
+    for each in contrasts(record.blocks(phi)):
         # Turning to the remedy costs little; withholding all advice takes a larger excess.
-        if each.large or (remedy and each.excess >= LEAST_POINTS):
-            if abs(strongest) > abs(phi):
-                return judge_order(sizes, p, strongest, together, lambda _: [])
-            return Ordering(True, each, remedy, worth)
+        if each.large or (telling and each.excess >= LEAST_POINTS):
+            return harmful._replace(contrast=each)
         cleared.append(each)
     if not cleared or (remedy and clumped):
-        return Ordering(True, None, remedy, worth)
-    return Ordering(False, max(cleared, key=lambda each: each.excess), None, worth)
+        return harmful
+    return HARMLESS._replace(contrast=max(cleared, key=lambda each: each.excess))
+
+
+def stands_alone(errors: Errors, rule: str) -> bool:
+    """Whether a rule does well enough without the drifting variables to be advised so.
+
+    Where some drift, others may too, unseen. So merely to beat guessing is not enough.
+    """
+    guessing = baseline(errors.holdout.training).expected_cost
+    return errors.results[rule].cost_interval[1] <= WELL_BELOW * guessing
 
 
 class Reason(Enum):

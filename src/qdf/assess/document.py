@@ -50,7 +50,11 @@ def document(found: Assessment, posteriors: bool = False) -> dict[str, Any]:
         ],
         "serial": {
             "correlated": serial.correlated,
-            **serial._asdict(),
+            "autocorrelation": serial.autocorrelation,
+            "p_value": serial.p_value,
+            "sorted_by": serial.sorted_by,
+            "explained_by_sorting": serial.explained_by_sorting,
+            "drifting": serial.drifting,
             "matters": found.ordering.matters,
             "blocks": found.ordering.contrast and found.ordering.contrast._asdict(),
             "remedy": _remedy(found, posteriors),

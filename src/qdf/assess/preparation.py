@@ -1,5 +1,6 @@
 """From a table to the rows that are analysed, and the same table seen in other ways."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from qdf.wording import counted, listed, omissions
 
 MAX_VARIABLES, MAX_GROUPS = 500, 100  # Any number of variables will do if the rows are as few.
 COPY = "a copy of an earlier row"
+DRIFTS = "it drifts from row to row; --unordered uses it"
 
 
 def prepared(table: Table, priors: Any, costs: Any) -> Training:
@@ -67,6 +69,14 @@ def without_copies(table: Table, copies: ndarray) -> Table:
     dropped = dict.fromkeys(np.delete(table.numbers, firsts).tolist(), COPY)
     everything = dict(sorted((table.dropped_rows | dropped).items()))
     return replace(_rows(table, firsts), dropped_rows=everything)
+
+
+def without_drifting(table: Table, training: Training, names: Collection[str]) -> Training | None:
+    """None if there is nothing to leave out, nothing would be left, or the user insists on one."""
+    insisted = table.kept.union(*(each.names for each in table.categories))
+    if not 0 < len(names) < training.sample.p or insisted.intersection(names):
+        return None
+    return training.without({training.names.index(name): DRIFTS for name in names})
 
 
 def subject_means(table: Table, subjects: ndarray) -> Table:

@@ -28,7 +28,7 @@ class Training(NamedTuple):
     places: ndarray  # (n,) each row's position in the sample, which holds group after group
     columns: ndarray  # positions of the kept columns
     names: list[Any]  # of the kept columns
-    dropped: dict[Any, str]  # each redundant column, with the reason
+    dropped: dict[Any, str]  # each column that was left out, with the reason
     units: Units
     priors: ndarray
     costs: ndarray | None
@@ -64,7 +64,11 @@ class Training(NamedTuple):
             return self
         if len(redundant) == len(names):
             raise InputError(f"Every variable is constant: {listed(names)}. Give one that varies.")
-        kept = np.delete(np.arange(len(names)), list(redundant))
+        return self.without({a: relation(sources, names) for a, sources in redundant.items()})
+
+    def without(self, reasons: dict[int, str]) -> "Training":
+        """The same data less the variables at these positions."""
+        kept, names = np.delete(np.arange(len(self.names)), list(reasons)), self.names
         units, counts = self.units.select(kept), self.sample.counts
         groups = [rows[:, kept] for rows in self.sample.groups]
         return self._replace(
@@ -73,7 +77,7 @@ class Training(NamedTuple):
             else Sample(groups, units.rounding),
             columns=self.columns[kept],
             names=[names[a] for a in kept],
-            dropped={names[a]: relation(sources, names) for a, sources in redundant.items()},
+            dropped=self.dropped | {names[a]: reason for a, reason in reasons.items()},
             units=units,
         )
 

@@ -31,6 +31,8 @@ def separator(text: str, given: str | None) -> str:
     dialect = clevercsv.Detector().detect(bare, delimiters=[",", ";", "\t", "|"])
     if dialect is None or not dialect.delimiter:
         return " "
+    if dialect.delimiter == "\t" and _agreeing(bare, None) > _agreeing(bare, "\t"):
+        return " "  # Tabs and spaces together align the columns.
     # What was found may be only a title's punctuation, or the decimal marks of aligned columns.
     spaced = Counter(
         len(line.split())
@@ -38,6 +40,11 @@ def separator(text: str, given: str | None) -> str:
         if len(line.split()) > 1 and dialect.delimiter not in _DECIMAL_COMMA.sub("", line)
     )
     return " " if 2 * max(spaced.values(), default=0) > len(lines) else dialect.delimiter
+
+
+def _agreeing(text: str, delimiter: str | None) -> int:
+    """How many lines have the usual number of cells."""
+    return max(Counter(len(line.split(delimiter)) for line in text.splitlines()).values())
 
 
 def split_rows(text: str, delimiter: str) -> tuple[list[list[str]], list[str]]:

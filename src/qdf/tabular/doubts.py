@@ -1,67 +1,60 @@
 """Readings that the cells leave open, settled by what the measurements show."""
 
 from collections.abc import Collection
-from contextlib import suppress
 
 import numpy as np
 from numpy import ndarray
 from scipy.special import chdtrc, stdtr
 
-from qdf.classifiers.validation import leave_one_out
-from qdf.errors import InputError
 from qdf.tabular.identifiers import TIME, Suspicion
 from qdf.tabular.question import Question
+from qdf.tabular.trial import Cases, Trial
 from qdf.wording import listed
 
 _LEVEL = 0.01
 _ECHO = 0.9  # A correlation.
-_POINT, _TENTH = 0.01, 0.1  # A smaller fall in the error leaves the answer as it was.
 
 
 def bookkeeping(
-    suspects: dict[str, Suspicion],
-    variables: dict[str, ndarray],
-    groups: ndarray,
-    subjects: ndarray | None,
-) -> dict[str, str]:
-    """Which of the suspects among the variables are left out, and why.
+    suspects: dict[str, Suspicion], cases: Cases
+) -> tuple[dict[str, str], Trial | None]:
+    """Which of the suspects among the variables are left out, and why; and what that forgoes.
 
-    A doubtful one needs a question if it predicts the group and the error depends on that. A time
-    that all groups share gives nothing away, so it stays if the other variables need it.
+    A doubtful one needs a question if it predicts the group and the error depends on that, unless
+    its name bears out its values and the rest can do without it. A time that all groups share gives
+    nothing away, so it stays if the other variables need it.
     """
+    variables, groups, forgone = cases.variables, cases.groups, None
     out = {name: each.reason for name, each in suspects.items() if each.sure or each.likely}
-
-    def errors(added: list[str]) -> tuple[float, float]:
-        plain = [name for name in variables if name not in out and name not in added]
-        values = np.column_stack([variables[name] for name in plain + added])
-        complete = np.isfinite(values).all(axis=1)
-        cases = groups[complete], None if subjects is None else subjects[complete]
-        return _error(values[complete, : len(plain)], *cases), _error(values[complete], *cases)
-
     if len(variables) > len(groups):  # Among so many columns, chance gives some the weaker signs.
         suspects = {name: suspects[name] for name in out}
     open_to = [name for name, each in suspects.items() if not each.sure or each.reason == TIME]
     related = [name for name in open_to if _predicts(variables[name], groups)]
     sound = [values for name, values in variables.items() if name not in suspects]
-    if telling := [
+    telling = [
         name
         for name in related
         if not suspects[name].sure and (name in out or not _echoed(variables[name], sound, groups))
-    ]:
-        before, after = errors(telling)
-        if not before - after < max(_POINT, _TENTH * before):
-            effect = f": the error falls from {before:.0%} to {after:.0%}" if after < before else ""
-            raise Question(
-                f"The values of {listed(telling)} look like an identifier, a time or a code, and "
-                f"they predict the group{effect}. Give --subject for a column that numbers the "
-                "subjects, or --keep for a measurement. Otherwise leave them out.",
-                *(("--exclude", name) for name in telling),
-            )
-    if shared := [name for name in out if out[name] == TIME and name not in related]:
-        before, after = errors(shared)
-        if before - after > max(_POINT, _TENTH * before, 2 * np.sqrt(before / len(groups))):
-            return {name: reason for name, reason in out.items() if name not in shared}
-    return out
+    ]
+    if telling and not (trial := cases.trial(telling, out)).same:
+        if not (trial.dispensable and all(suspects[name].named for name in telling)):
+            raise _question(trial)
+        forgone = trial
+    shared = [name for name in out if out[name] == TIME and name not in related]
+    if shared and cases.trial(shared, out).helps:
+        out = {name: reason for name, reason in out.items() if name not in shared}
+    return out, forgone
+
+
+def _question(trial: Trial) -> Question:
+    effect = f": the error falls from {trial.without:.0%} to {trial.using:.0%}"
+    return Question(
+        f"The values of {listed(trial.columns)} look like an identifier, a time or a code, and "
+        f"they predict the group{effect if trial.using < trial.without else ''}. Give --subject "
+        "for a column that numbers the subjects, or --keep for a measurement. Otherwise leave "
+        "them out.",
+        *(("--exclude", name) for name in trial.columns),
+    )
 
 
 def differ(first: ndarray, second: ndarray, variables: Collection[ndarray]) -> bool:
@@ -97,14 +90,3 @@ def _predicts(values: ndarray, groups: ndarray) -> bool:
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
     return bool(freedom and chdtrc(freedom, ((counts - expected) ** 2 / expected).sum()) < _LEVEL)
-
-
-def _error(values: ndarray, groups: ndarray, subjects: ndarray | None) -> float:
-    """The better of the LDF and QDF, or NaN if neither is defined. With no variable, a guess."""
-    if len(groups) and not values.shape[1]:
-        return float(1 - np.bincount(groups).max() / len(groups))
-    errors = []
-    for rule in ("ldf", "qdf"):
-        with suppress(InputError):
-            errors.append(leave_one_out(values, groups, rule, subjects=subjects).error)
-    return min(errors, default=np.nan)

@@ -25,6 +25,9 @@ ID_NAME = re.compile(
     r"(?i:(^|[\W_])id($|[\W_\d])|^(rownames|unnamed: \d+|no\.|nr\.?|#)$"
     rf"|^({_UNITS}|row|case|obs|serial)[\W_]*(id|no|nr|num|number|code|key|#)?\.?$)|[a-z]I[dD]$"
 )
+KIND_NAME = re.compile(
+    r"(?i)(^|[\W_])(sub-?)?(type|kind|class|category|label|variety|species|tribe|genre)$"
+)
 _SHORT_ID_NAME = re.compile(r"(?i)[psu]id|no|mrn")  # Or a quantity, such as nitric oxide.
 _TIME_NAME = re.compile(  # Not "reaction time", which is a duration.
     r"(?i:^(t|time|day|week|month)($|[\W_\d])|(^|[\W_])(date|datetime|timestamp|year)($|[\W_\d]))"
@@ -38,6 +41,7 @@ class Suspicion(NamedTuple):
     reason: str
     sure: bool  # Otherwise it may be a measurement after all,
     likely: bool  # and this settles it where the answer is the same.
+    named: bool = False  # Its name says so too.
 
 
 def suspicion(name: str, values: ndarray, groups: ndarray, unnamed: bool) -> Suspicion | None:
@@ -85,8 +89,9 @@ def suspicion(name: str, values: ndarray, groups: ndarray, unnamed: bool) -> Sus
     reason = (SUBJECTS if repeats else IDENTIFIER) if numbering else TIME if repeats else CLOCK
     sure = counts_rows or (signs > 2 and (regular or named or (spread.cut and spread.flat)))
     sure = sure or (reason == SUBJECTS and code and many and step == 1)
-    likely = regular or named or (code and in_order and spread.flat)
-    return Suspicion(reason, bool(sure), bool(likely))
+    setting = balanced and not successive  # As of a dose or a distance, in a planned experiment.
+    likely = (regular and not setting) or named or (code and in_order and spread.flat)
+    return Suspicion(reason, bool(sure), bool(likely), bool(named))
 
 
 def _order(values: ndarray, groups: ndarray, share: float) -> tuple[bool, bool]:

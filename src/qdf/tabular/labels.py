@@ -8,12 +8,13 @@ import numpy as np
 from numpy import ndarray
 
 from qdf.tabular.header import folded, tidy
-from qdf.tabular.numerals import MISSING, declared_missing
+from qdf.tabular.numerals import MISSING, declared_missing, numbers
 from qdf.tabular.question import Question
 from qdf.wording import counted, listed, quoted
 
 _STRAYS = 5  # More rows could be a group, however long the file.
 _DOUBTFUL = MISSING - {"", "none"}  # "None" is a usual level of a treatment or a symptom.
+_CODE = re.compile(r"[A-Z]{2,5}")  # Like EU or APAC, beside which NA is a continent.
 _NUMERAL = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:[.,](\d*?)0*)?")  # 01 is a code, not a number.
 
 
@@ -30,8 +31,13 @@ def read_labels(
     return respelt(present, keep, "subject" if subjects else "category")
 
 
-def missing_groups(labels: ndarray, missing: tuple[str, ...], keep: Collection[str]) -> list[str]:
-    """The labels that are declared missing. One that only looks so is refused, if it may matter."""
+def missing_groups(
+    labels: ndarray, missing: tuple[str, ...], keep: Collection[str], columns: list[list[str]]
+) -> dict[str, str]:
+    """The labels that are missing, and why. One that only looks so is refused, if it may matter.
+
+    It is no group beside numbers or single letters, nor if other `columns` mark their gaps so.
+    """
     counts = Counter(labels)
     free = [label for label in counts if label not in keep]
     absent = [free[i] for i in declared_missing(free, missing, ".")]
@@ -41,11 +47,16 @@ def missing_groups(labels: ndarray, missing: tuple[str, ...], keep: Collection[s
             f"groups. If it is a group, add --keep={quoted(absent[0])}.",
             ("--keep", absent[0]),
         )
+    reasons = {each: f"the label {quoted(each)} is declared missing" for each in absent}
     if doubtful := [each for each in _look_missing(counts) if each in free and each not in absent]:
         others = [each for each in counts if each not in (*absent, *doubtful)]
         stray = sum(counts[each] for each in doubtful) <= min(_STRAYS, len(labels) / 100)
-        if len(others) > 1 and (stray or all(each.isdigit() for each in others)):
-            return absent + doubtful
+        unlike = all(each.isdigit() or len(each) == 1 for each in others)
+        usual = not all(map(_CODE.fullmatch, others)) and all(
+            any(_marks_gaps(each, column) for column in columns) for each in doubtful
+        )
+        if len(others) > 1 and (stray or unlike or usual):
+            return reasons | {each: f"the label {quoted(each)} means missing" for each in doubtful}
         label = quoted(doubtful[0])
         raise Question(
             f"The label {label}, in {counted(counts[doubtful[0]], 'row')}, may be a group or mean "
@@ -53,7 +64,11 @@ def missing_groups(labels: ndarray, missing: tuple[str, ...], keep: Collection[s
             "leave those rows out.",
             *(("--missing", each) for each in doubtful),
         )
-    return absent
+    return reasons
+
+
+def _marks_gaps(word: str, column: list[str]) -> bool:
+    return word in column and bool(np.isfinite(numbers(column, ".")).any())
 
 
 def _look_missing(labels: Collection[str]) -> list[str]:

@@ -95,7 +95,9 @@ def _check_upright(rows: list[list[str]], landmark: str) -> None:
         return
     for row in [row for row in body if mentions(row[:1], landmark)] or body[:1]:
         labels = list(filter(None, row[1:]))
-        if 1 < len(set(labels)) <= len(labels) / 2 and not mentions(labels, landmark):
+        counts = list(Counter(labels).values())
+        repeating = 1 < len(counts) <= len(labels) / 2 and 2 * counts.count(1) <= len(counts)
+        if repeating and not mentions(labels, landmark):
             raise InputError(
                 f"The table seems to have a column for each case: the labels {listed(labels, 4)} "
                 "run along a row. Please transpose it, so that each case is a row."

@@ -21,6 +21,7 @@ from qdf.tabular.cleaning import (
     unusable,
 )
 from qdf.tabular.doubts import bookkeeping, differ
+from qdf.tabular.gaps import PATCHY, sparse_columns
 from qdf.tabular.header import find_column, mentions, tidy
 from qdf.tabular.identifiers import SUBJECTS, Suspicion, suspicion
 from qdf.tabular.labels import missing_groups, read_labels, respelt
@@ -29,15 +30,15 @@ from qdf.tabular.outliers import missing_codes, outlier_notes
 from qdf.tabular.question import Question
 from qdf.tabular.subjects import PREFIX, prefixes, read_subjects, subject_columns
 from qdf.tabular.summaries import SUMMARY, summary_rows
+from qdf.tabular.trial import Cases, Trial
 from qdf.wording import listed, quoted
 
 NO_GROUP, TEXT = "no group", "text"
 _MOST_RESPELT = 20_000  # More names in a column that is left out would take seconds.
 _SLIPS = 0.02  # To leave out this share of the rows changes no answer.
-_SPARSE = 0.05  # A variable that so many rows lack may not be worth them.
-_HARDLY, _ENOUGH = 0.2, 0.5  # Shares of the rows that are complete.
 _FEW = 5  # So few values, a word among them, are a category. So few rows are hardly a group.
 _MISSING_WORDS = 3  # More words than this among numbers are hardly spellings of "missing".
+_FREE_TEXT = 20  # And more than this are no slips in a measurement.
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,13 @@ class Table:
     subjects: ndarray | None = None  # (n,) text, in one spelling and never empty
     categories: list[Category] = field(default_factory=list)  # Their indicators are variables.
     incomplete: list[str] = field(default_factory=list)  # The label of each row that lacks a value.
-    sparse: list[str] = field(default_factory=list)  # The variables that many rows lack.
+    sparse: list[str] = field(
+        default_factory=list
+    )  # Columns, left out or not, that cost many rows.
     source: Source | None = None
     subject_columns: list[str] = field(default_factory=list)  # Together they name the subjects.
+    forgone: Trial | None = None  # Of a time or an identifier that would have lowered the error.
+    kept: set[str] = field(default_factory=set)  # The columns that the user insists on.
 
 
 def read_table(path: Path, group: str, reading: FileOptions) -> Table:
@@ -144,14 +149,15 @@ def read_table(path: Path, group: str, reading: FileOptions) -> Table:
     for name in [name for name in variables if name not in numeric]:
         _check_category(name, variables[name], labels, reading.keep)
     suspects = _suspects(tried, labels, layout, reading)
-    dropped_columns |= bookkeeping(suspects, numeric, _codes(labels), subjects)
-    dropped_columns |= _patchy({n: v for n, v in tried.items() if n not in dropped_columns})
+    measured = Cases(numeric, _codes(labels), subjects)
+    unmeasured, forgone = bookkeeping(suspects, measured)
+    sparse = sparse_columns(measured.less(unmeasured), keep)
+    dropped_columns |= unmeasured | dict.fromkeys(sparse.columns if sparse.must_go else [], PATCHY)
     variables = {name: each for name, each in variables.items() if name not in dropped_columns}
     dropped_columns = {name: dropped_columns[name] for name in columns if name in dropped_columns}
     _check_some(variables, dropped_columns)
     others = _others({name: parsed[name] for name in dropped_columns}, named)
 
-    sparse = [n for n in variables if n in numeric and np.isnan(numeric[n]).mean() >= _SPARSE]
     complete = _complete(variables, parsed, rows, dropped_rows)
     variables = {name: column[complete] for name, column in variables.items()}
     variables, categories = _entered(variables, dropped_columns)
@@ -179,11 +185,13 @@ def read_table(path: Path, group: str, reading: FileOptions) -> Table:
         None if subjects is None else subjects[complete],
         categories,
         labels[~complete].tolist(),
-        sparse,
+        sparse.columns,
         Source(
             path, cells.sheet, group_name, list(layout.columns), headed, marks, guessed, per_cent
         ),
         list(named),
+        forgone,
+        keep,
     )
 
 
@@ -239,21 +247,6 @@ def _others(left_out: dict[str, Cleaned], named: dict[str, list[str]]) -> dict[s
         if (shared := prefixes(cells)) is not None:
             others[name + PREFIX] = shared
     return others
-
-
-def _patchy(variables: dict[str, ndarray]) -> dict[str, str]:
-    """If hardly a row is complete: the emptiest columns, until half the rows are."""
-    absent = {name: np.isnan(values) for name, values in variables.items()}
-    gaps = np.sum(list(absent.values()), axis=0)
-    if np.mean(gaps == 0) >= _HARDLY:
-        return {}
-    emptiest, out = sorted(absent, key=lambda name: -absent[name].sum()), {}
-    for name in emptiest[:-1]:
-        out[name] = "it would leave few rows complete; --keep uses it"
-        gaps -= absent[name]
-        if np.mean(gaps == 0) >= _ENOUGH:
-            break
-    return out
 
 
 def _complete(
@@ -316,10 +309,8 @@ def _not_cases(
     columns = [list(compress(column, labelled.tolist())) for column in layout.columns.values()]
     summaries = summary_rows(labels[labelled], columns) & ~np.isin(labels[labelled], list(keep))
     reasons[labelled] = np.where(summaries, SUMMARY, "")
-    for label in missing_groups(labels[reasons == ""], missing, keep):
-        reasons[labels == label] = (
-            f"the label {quoted(label)} is {'declared' if missing else 'taken as'} missing"
-        )
+    for label, reason in missing_groups(labels[reasons == ""], missing, keep, columns).items():
+        reasons[labels == label] = reason
     return reasons
 
 
@@ -332,13 +323,13 @@ def _not_numeric(
     count = len(column) - len(unread)
     absent = ("", "unknown", "missing") if count else ("",)  # Among words, those are levels.
     words = [i for i in unread if column[i].lower() not in absent]
+    spellings = list(dict.fromkeys(column[i] for i in words))
     numbers = count >= len(words) > 0 and not (
         (found := suspicion(name, values, groups, unnamed=False)) and found.sure  # 206, 207a, 207b
     )
     if numbers and len(words) <= _SLIPS * len(column):
         words = []
-    elif numbers and len(set(column) - {""}) > _FEW:
-        spellings = list(dict.fromkeys(column[i] for i in words))
+    elif numbers and len(set(column) - {""}) > _FEW and len(spellings) <= _FREE_TEXT:
         few = len(spellings) <= _MISSING_WORDS
         raise Question(
             f"Row {rows[words[0]]} of column {quoted(name)} is {quoted(spellings[0])}, which is "

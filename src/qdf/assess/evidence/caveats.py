@@ -44,10 +44,17 @@ def neglected(result: Validation) -> list[Confusion]:
     return [each for each in confusions(result) if each.missed > 0.5 or each.missed >= often]
 
 
-def mainstay(variables: list[Contribution], gain: float) -> Contribution | None:
-    """The variable that is worth half the rule's `gain` over guessing, and twice any other."""
-    best, *others = variables
-    return best if others and best.worth >= max(gain / 2, 2 * others[0].worth) else None
+def mainstays(variables: list[Contribution], gain: float) -> list[Contribution]:
+    """The one or two that stand far above the rest, with a third of the `gain` over guessing."""
+    for count, lead in ((2, 4), (1, 2)):
+        best, others = variables[:count], variables[count:]
+        if (
+            len(others) >= count
+            and sum(each.worth for each in best) >= gain / 3
+            and best[-1].worth >= max(lead * others[0].worth, best[0].worth / 2)
+        ):
+            return best
+    return []
 
 
 def heavy_loss(dropped: dict[int, str], kept: int) -> dict[str, list[int]]:

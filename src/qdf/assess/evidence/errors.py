@@ -1,6 +1,7 @@
 """Each rule's error on rows that were held out, and the error of guessing."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ class Holdout(NamedTuple):
     seed: int
     subjects: ndarray | None = None  # (n,) from 0
     blocks: Blocking | None = None
+    copies: ndarray | None = None  # Equal for rows that say no more than one of them would.
 
     def folds(self) -> Iterable[Fold]:
         sample = self.training.sample
@@ -59,10 +61,12 @@ class Holdout(NamedTuple):
                 f"The {title(name)} would take too long to fit in every fold. Use fewer rows or "
                 "variables, or cross-validate it in Python."
             )
-        if rule.updates and not self.blocks:
-            return left_out(title(name), rule, training, self.subjects)
-        # Blocks, not rows, are what is nearly independent, so the interval rests on them.
-        units = self._fold_numbers() if self.blocks else self.subjects
+        # The interval rests on what is nearly independent: blocks, subjects or distinct rows.
+        units = self.copies if self.subjects is None else self.subjects
+        if self.blocks:
+            units = self._fold_numbers()
+        elif rule.updates:
+            return replace(left_out(title(name), rule, training, self.subjects), subjects=units)
         return held_out(title(name), rule, training, self.folds(), units)
 
     def _fold_numbers(self) -> ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import ndarray
 
 from qdf.classifiers.training import Training
-from qdf.tabular.identifiers import ID_NAME, SUBJECTS
+from qdf.tabular.identifiers import ID_NAME, KIND_NAME, SUBJECTS
 from qdf.tabular.nesting import nested
 from qdf.tabular.table import Table
 
@@ -15,6 +15,7 @@ _FEW_VALUES, _CATEGORY_SHARE = 5, 0.9  # Like a species or a region, apart from 
 _MANY_VALUES = 12  # A variable with fewer is a score, unless each value lies in one group.
 _USUAL_SHARE = 0.25  # Subjects share the rows, where a count may well be mostly zero.
 _SMOOTH = 0.4  # How alike the rows of adjacent values may be, beside those of one value.
+_BEYOND_CHANCE = 6  # Correlated variables coincide a few times as often as independent ones.
 _MIN_PASTED = 10  # Fewer different rows could all occur an even number of times by chance.
 
 
@@ -22,12 +23,17 @@ class Candidate(NamedTuple):
     column: str | None  # None for duplicated rows.
     units: ndarray  # (n,) from 0, equal for the rows that belong together
     variable: bool = False  # Whether the column is among the variables.
-    category: bool = False  # Whether its values are too few to stand for others.
+    category: bool = False  # Whether its values are kinds, or too few to stand for others.
     numbered: bool = False  # Whether its values look like subjects' numbers, or its name says so.
 
     @property
     def distinct(self) -> int:
         return int(self.units.max()) + 1
+
+    @property
+    def binary(self) -> bool:
+        """Like sex, or yes and no, so that no new value is to be expected. Blanks do not count."""
+        return bool((np.bincount(self.units) > 1).sum() <= 2)
 
 
 def coded(column: ndarray) -> ndarray:
@@ -61,7 +67,9 @@ def repeating_columns(table: Table, training: Training) -> list[Candidate]:
         if len(units) - units.max() <= _MIN_REPEATS or nested(training.codes, units):
             continue
         known = column != "" if text else slice(None)
-        category = _is_category(units[known], training.codes[known])
+        # A finer version of the label lies within the groups just as subjects do.
+        finer = text and not numbered and bool(KIND_NAME.search(name))
+        category = finer or _is_category(units[known], training.codes[known])
         each = Candidate(name, units, variable, category, numbered)
         if text or numbered or not _measures(training, each):
             found.append(each)
@@ -107,7 +115,7 @@ def duplicates(values: ndarray, groups: ndarray) -> Candidate | None:
     """The identical rows of a group, unless coarse measurement explains them.
 
     Rows that coincide by chance lie where others are dense, so they have neighbours that differ in
-    one variable only. Copies mostly have none, or else every row occurs a multiple of k times.
+    one variable only. Copies have too few, or else every row occurs a multiple of k times.
     """
     rng = np.random.default_rng(0)
     # A row's key is the sum, wrapping round, of a random number for each of its cells' values.
@@ -118,16 +126,21 @@ def duplicates(values: ndarray, groups: ndarray) -> Candidate | None:
     keys, first, units, counts = np.unique(
         np.sum(cells, axis=0), return_index=True, return_inverse=True, return_counts=True
     )
-    repeated = counts > 1
-    if repeated.sum() < _MIN_REPEATS:
+    if (repeated := np.count_nonzero(counts > 1)) < _MIN_REPEATS:
         return None
-    isolated = repeated.copy()
+    by_chance, fellows = 0.0, _pairs(groups)
     for column in cells[1:]:
-        rest = coded(keys - column[first])
-        isolated &= np.bincount(rest)[rest] == 1
-    copied = isolated.sum() >= max(_MIN_REPEATS, repeated.sum() / 2)
+        agreeing = _pairs(cells[0] + column)
+        odds = agreeing / max(fellows - agreeing, 1)
+        by_chance = max(by_chance, odds * _pairs(keys - column[first]))
+    copied = repeated > _BEYOND_CHANCE * by_chance
     pasted = len(counts) >= _MIN_PASTED and np.gcd.reduce(counts) > 1
     return Candidate(None, units) if copied or pasted else None
+
+
+def _pairs(keys: ndarray) -> float:
+    counts = np.unique(keys, return_counts=True)[1]
+    return float(counts @ (counts - 1) / 2)
 
 
 def design_effects(training: Training, units: ndarray) -> ndarray:

@@ -25,15 +25,20 @@ class LagOneTest(NamedTuple):
     p_value: float  # two-sided
     sorted_by: list[str]
     explained_by_sorting: bool  # Neighbours are alike, but no more than the sorting makes them.
-    drifting: list[str]  # The variables whose own correlation this is, if it is not that of all.
+    own: dict[str, float]  # The variables whose correlation stands out, the strongest first.
     strongest: float = 0  # A correlation that the pooled one dilutes, though the scores hide it.
+
+    @property
+    def drifting(self) -> list[str]:
+        """The variables whose own correlation this is, if it is not that of all."""
+        return [] if self.strongest else list(self.own)
 
     @property
     def correlated(self) -> bool:
         return _alarming(self.autocorrelation, self.p_value)
 
 
-UNTESTED = LagOneTest(np.nan, np.nan, [], False, [])
+UNTESTED = LagOneTest(np.nan, np.nan, [], False, {})
 
 
 class _Lags(NamedTuple):
@@ -93,18 +98,18 @@ def lag_one_test(
         # Removing trends also removes some true autocorrelation, so the remedy is sized without.
         phi = max(phi, float(autocorrelation(Sample([each.T[None] for each in scores]))[0]))
 
-    free, strongest = [name not in keys for name in names], 0.0
+    free, hidden = [name not in keys for name in names], UNTESTED._replace(autocorrelation=0)
     if any(free) and (margins := _margins(Sample([rows[None, free] for rows in groups]))):
         leads = [normal_scores(margins[k]) for k in long]
         drift = _drift(products, leads, sortings, phi, names)
         if drift.autocorrelation and drift.p_value < LEVEL:
             return drift._replace(sorted_by=keys)
-        suspects = [name in drift.drifting for name in names]
+        suspects = [name in drift.own for name in names]
         if not any(suspects) or _apart([rows[suspects] for rows in groups]):
-            strongest = drift.autocorrelation
+            hidden = drift
     alike = bool(keys) and not _alarming(phi, p_value)
     alike = alike and _alarming(*_pooled([_products(x, unsorted(len(x))) for x in scores]))
-    return LagOneTest(phi, p_value, keys, alike, [], strongest)
+    return LagOneTest(phi, p_value, keys, alike, hidden.own, hidden.autocorrelation)
 
 
 def _alarming(phi: float, p_value: float) -> bool:
@@ -184,8 +189,9 @@ def _drift(
     if inflation(lasting) > _LONGER * inflation(np.nanmax(np.abs([phi, pooled]))):
         phi = lasting
     strengths = abs(phis[:, : len(names)]).max(axis=0)
-    drifting = [names[a] for a in np.argsort(-strengths, kind="stable") if strengths[a]]
-    return LagOneTest(phi, p_value, [], False, drifting)
+    order = np.argsort(-strengths, kind="stable")
+    own = {names[a]: float(strengths[a]) for a in order if strengths[a]}
+    return LagOneTest(phi, p_value, [], False, own)
 
 
 def _trend_chances(groups: list[ndarray]) -> ndarray:

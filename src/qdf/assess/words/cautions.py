@@ -6,39 +6,55 @@ import numpy as np
 
 from qdf.assess.assessment import Assessment
 from qdf.assess.choice import ENOUGH_ROWS
-from qdf.assess.evidence.caveats import heavy_loss, mainstay, neglected
+from qdf.assess.evidence.caveats import heavy_loss, mainstays, neglected
 from qdf.assess.evidence.distances import TAIL
 from qdf.assess.evidence.errors import baseline, group_errors
 from qdf.assess.preparation import COPY
 from qdf.assess.words.names import cost_text, joined, measure, percent, shell_line, unit
 from qdf.assess.words.trust import rests_on
 from qdf.rules.catalogue import title
+from qdf.tabular.identifiers import KIND_NAME
 from qdf.wording import counted, listed, plural, quoted
 
 _MOST_NAMED, _MOST_OPTIONS = 3, 20
+_TWO = ("two columns", "either", "they")
 _MANY_UNDEFINED = 0.05
 
 
 def cautions(found: Assessment) -> Iterator[str]:
     """What the result rests on, then what might improve it. With no advice, only the way to it."""
     yield from rests_on(found)
+    yield from _lost_columns(found)
     yield from _lost_rows(found)
     if found.choice:
-        yield from _one_column(found)
+        yield from _few_columns(found)
         yield from _missed_groups(found)
         yield from _categories(found)
 
 
-def _one_column(found: Assessment) -> Iterator[str]:
+def _few_columns(found: Assessment) -> Iterator[str]:
     if isinstance(found.variables, str) or not (found.choice and found.choice.beats_guessing):
         return
     training, cost = found.training, found.best.results[found.featured].expected_cost
-    if column := mainstay(found.variables, baseline(training).expected_cost - cost):
+    if columns := mainstays(found.variables, baseline(training).expected_cost - cost):
+        count, it, they = ("one column", "it", "it") if len(columns) == 1 else _TWO
         yield (
-            f"The result rests on one column, {quoted(column.variable)}: without it the "
-            f"{measure(training)} would be about {cost_text(training, cost + column.worth)}. "
-            "Check that it will be known for new rows, and was not worked out from the group."
+            f"The result rests on {count}, {joined([quoted(each.variable) for each in columns])}: "
+            f"without {it} the {measure(training)} would be about "
+            f"{cost_text(training, cost + columns[-1].worth)}. Check that {they} will be known for "
+            "new rows, and cannot give the group away by definition."
         )
+
+
+def _lost_columns(found: Assessment) -> Iterator[str]:
+    if trial := found.table.forgone:
+        yield (
+            f"Left out {listed(trial.columns)} as a time or an identifier, which may tell the "
+            "groups apart only by how they were collected. For a true measurement, --keep would "
+            f"take the error from about {trial.without:.0%} to {trial.using:.0%}."
+        )
+    if patchy := [name for name in found.table.sparse if name in found.dropped_columns]:
+        yield f"Left out {listed(patchy, 3)}, which many rows lack, so as to keep those rows."
 
 
 def _lost_rows(found: Assessment) -> Iterator[str]:
@@ -60,7 +76,7 @@ def _lost_rows(found: Assessment) -> Iterator[str]:
         )
     if sentences:
         sentences.append("The result describes only the rows that remain.")
-        if 0 < len(table.sparse) < min(len(table.names), _MOST_OPTIONS):
+        if 0 < len(table.sparse) < _MOST_OPTIONS and table.sparse[0] in table.names:
             yield f"{' '.join(sentences)} To keep more of them, with fewer columns, run:"
             yield shell_line(found.command.text(*(("--exclude", each) for each in table.sparse)))
         else:
@@ -83,7 +99,7 @@ def _missed_groups(found: Assessment) -> Iterator[str]:
         return
     missed = [f"{each.missed:.0%} of group {quoted(labels[each.group])}" for each in worst]
     if rest := worst[_MOST_NAMED:]:
-        missed[_MOST_NAMED:] = [f"much of {counted(len(rest), 'other group')}"]
+        missed[_MOST_NAMED:] = [f"at least {rest[-1].missed:.0%} of {len(rest):,} more"]
     group, taker = labels[worst[0].group], labels[worst[0].taker]
     which = "that group" if len(worst) == 1 else quoted(group)
     text = (
@@ -102,7 +118,8 @@ def _categories(found: Assessment) -> Iterator[str]:
     subjects, variables = [], []
     for each in found.predictive[:_MOST_NAMED]:
         column = f"The left-out column {quoted(each.column)}"
-        if each.within_groups and not each.joins_groups and found.subjects is None:
+        finer = each.within_groups and not (each.joins_groups or KIND_NAME.search(each.column))
+        if finer and found.subjects is None:
             subjects.append(each.column)
             yield f"{column} has each of its values in one group, as subjects or batches would."
         elif each.joins_groups or each.holds_group:

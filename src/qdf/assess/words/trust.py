@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from numpy import ndarray
 
 from qdf.assess.assessment import Assessment
-from qdf.assess.choice import MIN_EFFECTIVE_ROWS
+from qdf.assess.choice import MIN_EFFECTIVE_ROWS, simplest
 from qdf.assess.evidence.control import Contrast
 from qdf.assess.evidence.dependence import Leak
+from qdf.assess.evidence.errors import Errors
 from qdf.assess.evidence.serial import LEVEL, UNTESTED
-from qdf.assess.preparation import COPY
+from qdf.assess.preparation import COPY, DRIFTS
 from qdf.assess.words.names import joined, measure, p_clause, percent, shell_line, unit
 from qdf.rules.catalogue import title
 from qdf.wording import counted, listed, quoted
@@ -27,7 +28,9 @@ def rests_on(found: Assessment) -> Iterator[str]:
             f"Left out {counted(copies, 'row')} that repeat an earlier one exactly, since a "
             "held-out row would be recognised by its copy."
         )
-    yield from (_limit(found, each) for each in found.repeats.limits)
+    yield from (_limit(found, each) for each in found.repeats.limits if not each.candidate.binary)
+    if found.unordered:
+        yield _left_drifting(found, found.unordered)
     if found.ordering.matters:
         yield from _order(found)
 
@@ -38,6 +41,8 @@ def trust(found: Assessment) -> Iterator[str]:
         column, result = leak.candidate.column, leak.contrast
         held = "copies held out together" if column is None else f"each {quoted(column)} held out"
         yield f"With {held}, {_against(found, result)} (shuffle test, {p_clause(result.p_value)})."
+    if found.subjects is None and not found.blocked and found.usual.holdout.copies is not None:
+        yield "Some rows are copies of others, so the intervals count each distinct row once."
     if found.serial is not UNTESTED:
         yield _serial(found)
 
@@ -70,23 +75,37 @@ def _limit(found: Assessment, leak: Leak) -> str:
     if column is None:
         return f"Copies of rows flatter the error: held out together, {_against(found, result)}."
     return (
-        f"The error holds only for the values of {quoted(column)} in this file. For a new value, "
-        f"{_probe(found, result)} rises from about {percent(result.control)} to "
-        f"{percent(result.error)}."
+        f"The error is for the values of {quoted(column)} that are in this file. If others can "
+        f"occur, expect more: on a value that was held out, {_probe(found, result)} rose from "
+        f"about {percent(result.control)} to {percent(result.error)}."
     )
+
+
+def _left_drifting(found: Assessment, unordered: Errors) -> str:
+    names = [name for name, reason in found.training.dropped.items() if reason == DRIFTS]
+    result = unordered.results.get(found.featured) or unordered.results[simplest(unordered.results)]
+    return (
+        f"Left out {listed(names, 3)}, whose values drift along the file too slowly to be told "
+        f"from a difference between the groups. If the {unit(found)}s were only sorted "
+        f"(--unordered), the error with every column is {percent(result.error)}."
+    )
+
+
+def likeness(found: Assessment) -> str:
+    return "are alike" if found.serial.autocorrelation > 0 else "swing back and forth"
 
 
 def _order(found: Assessment) -> Iterator[str]:
     """The file cannot show whether its order is that of collection, so both cases are given."""
     serial, units = found.serial, f"{unit(found)}s"
     where = f", in {listed(serial.drifting, 3)}" if serial.drifting else ""
-    how = "are alike" if serial.autocorrelation > 0 else "swing back and forth"
-    text = f"Successive {units} of a group {how}{where}"
+    text = f"Successive {units} of a group {likeness(found)}{where}"
     if found.trusted:
-        yield (
-            f"{text}, so the error is for a new stretch of time, place or batch. If they were only "
-            f"sorted (--unordered), it is {percent(found.usual.results[found.featured].error)}."
+        error = percent(found.usual.results[found.featured].error)
+        other = (
+            "" if found.unordered else f" If they were only sorted (--unordered), it is {error}."
         )
+        yield f"{text}, so the error is for a new stretch of time, place or batch.{other}"
         return
     yield (
         f"{text}. If their order is that of time, place or batch, the groups may only have drifted "
@@ -134,6 +153,6 @@ def _blocks(found: Assessment) -> str:
         return text
     worth = counted(max(1, int(ordering.effective_rows)), f"independent {unit(found)}")
     return (
-        f"{text} The smallest group is worth about {worth}. "
+        f"{text} A typical group is worth about {worth}. "
         f"Holding out blocks needs {MIN_EFFECTIVE_ROWS}, and enough left to fit each fold."
     )

@@ -18,6 +18,7 @@ from qdf.assess.words.names import (
     prices,
     unit,
 )
+from qdf.assess.words.trust import likeness
 from qdf.rules.catalogue import title
 from qdf.wording import quoted
 
@@ -41,7 +42,7 @@ def headline(found: Assessment) -> str:
 def _obstacle(found: Assessment) -> str:
     if question := found.repeats.question:
         return f"rows with the same {quoted(question.candidate.column)} are alike"
-    return f"successive {unit(found)}s are alike"
+    return f"successive {unit(found)}s {likeness(found)}"
 
 
 def expectation(found: Assessment) -> Iterator[str]:
