@@ -122,7 +122,7 @@ def test_the_remedy_needs_enough_effective_rows():
     assert remedy([25, 1000], 4, shares=[1, 1]) is None
     assert remedy([30, 60], 4) is None
     assert remedy([100, 100], 180) is None
-    assert remedy([30, 1000], 4, shared=True) == Blocking(folds=10, gap=3)
+    assert remedy([30, 40], 4, shared=True) == Blocking(folds=10, gap=3)
 
 
 def linear_contributions(X, names, y):

@@ -218,7 +218,7 @@ def test_a_year_that_predicts_is_asked_about_only_if_all_depends_on_it(write_csv
     y = (year + 4 * rng.normal(size=300) > 2010).astype(int)
     noise = rng.normal(size=(300, 2))
     text = first_screen(run_text(write_csv(noise + y[:, None], y, year=year)))
-    without, using = re.search(r"Left out 'year' as a time.*? (\d+)% to (\d+)%", text).groups()
+    without, using = re.search(r"Left out 'year', whose.*? (\d+)% to (\d+)%", text).groups()
     assert int(without) > int(using)
     with pytest.raises(InputError, match="--exclude year"):
         run_text(write_csv(noise, y, year=year))
@@ -265,3 +265,57 @@ def test_smooth_spectra_get_slight_shrinkage(write_csv, run_json):
     ]
     assert rdf["shrinkage"] < 0.25
     assert rdf["error"] < 0.1
+
+
+def test_true_and_false_are_one_and_nought(write_csv, run_json):
+    flag = X[:, 0] > 0.5
+    as_words, as_numbers = (run_json(write_csv(X[:, 1:], Y, flag=x)) for x in (flag, 1 * flag))
+    assert as_words == as_numbers
+
+
+@pytest.mark.parametrize(
+    ("words", "asks"),
+    [
+        (["*"] * 4, False),
+        (["no sample", "No sample"] * 2, False),
+        (["<0.5"] * 4, True),
+        (["one", "two", "two", "two"], True),
+    ],
+)
+def test_a_word_among_numbers_is_a_gap_if_it_is_a_habit(words, asks, write_csv, run_json):
+    path = write_csv(X[:, 1:], Y, count=[*words, *X[4:, 0]])
+    if asks:
+        with pytest.raises(InputError, match="4 such in all"):
+            run_json(path)
+    else:
+        assert run_json(path)["dropped_rows"] == [1, 2, 3, 4]
+
+
+def test_no_offered_command_loses_a_group(write_csv, run_text):
+    path = write_csv(X[:, 1:], np.take(["1", "2+"], Y), count=["2+"] * 4 + [*X[4:, 0]])
+    with pytest.raises(InputError, match=r"--exclude count$"):
+        run_text(path)
+
+
+def test_a_column_that_fills_whole_groups_is_no_subject(write_csv, run_json):
+    rng, detail = np.random.default_rng(0), np.arange(400) % 10
+    values = 2 * rng.normal(size=(10, 5))[detail] + rng.normal(size=(400, 5))
+    y = np.take([0, 1, 2, 3, 3, 3, 3, 4, 4, 4], detail)
+    report = run_json(write_csv(values, y, detail=np.take(list("abcdefghij"), detail)))
+    assert (report["subjects"], report["rules"]["ldf"]["classified"]) == (None, 400)
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_a_tiny_group_costs_no_block(size, write_csv, run_json):
+    rng, y = np.random.default_rng(0), np.arange(600) // 300
+    values = lfilter([0.6], [1, -0.8], rng.normal(size=(600, 6)), axis=0) + 0.5 * y[:, None]
+    y[:size] = 2
+    remedy = run_json(write_csv(values, y))["serial"]["remedy"]
+    assert remedy["gap"] > 5
+    assert remedy["rules"]["ldf"]["classified"] >= 599
+
+
+def test_a_group_without_a_complete_row_is_named_at_once(write_csv, run_text):
+    lost = np.arange(120) < 2
+    path = write_csv(np.where(lost[:, None], np.nan, X), np.where(lost, "rare", Y))
+    assert "No complete row is left in group 'rare'" in first_screen(run_text(path))

@@ -17,7 +17,6 @@ from qdf.assess.evidence.plan import MORE_ROWS, MORE_SUBJECTS, TODAY, Curve
 from qdf.assess.evidence.repeats import Candidate
 from qdf.assess.evidence.serial import LagOneTest
 from qdf.rules.catalogue import RULES
-from qdf.rules.folds import consecutive_folds
 from qdf.tabular.nesting import nested
 
 # The most rows for each variable at which, in the published design, the QDF overtook the LDF.
@@ -86,13 +85,13 @@ class Record(NamedTuple):
 
     def blocks(self, phi: float) -> Blocking:
         folds, gap = blocking(phi)
-        longest = max(1, int(self.sizes.min()) // folds) if self.together else gap
+        longest = max(1, round(self.effective_rows(0)) // folds) if self.together else gap
         return Blocking(folds, min(gap, longest))
 
     def trusted_blocks(self, phi: float) -> Blocking | None:
-        folds = consecutive_folds(self.sizes, *(blocks := self.blocks(phi)))
+        blocks = self.blocks(phi)
         # Folds that cannot fit even a pooled covariance would judge another rule than the user's.
-        trained = min(sum(len(trains) for trains, _ in fold) for fold in folds)
+        trained = min(sum(len(trains) for trains, _ in fold) for fold in blocks.cut(self.sizes))
         needed = min(MIN_EFFECTIVE_ROWS, self.effective_rows(0) / 2)
         enough = self.together or self.effective_rows(phi) >= needed
         return blocks if enough and trained >= self.p + len(self.sizes) else None

@@ -10,6 +10,7 @@ from qdf.tabular.question import Question
 from qdf.wording import quoted
 
 NO_NUMBER = "is not a finite number"
+_TRUTHS = {"true": "1", "false": "0", "": ""}
 
 
 class Cleaned(NamedTuple):
@@ -29,6 +30,8 @@ def cleaned(column: list[str], missing: tuple[str, ...], mark: str | None) -> Cl
     """Codes for a missing value are matched by value too, which takes the decimal mark."""
     for i in declared_missing(column, missing, mark or "."):
         column[i] = ""
+    if all(cell.lower() in _TRUTHS for cell in column):
+        column = [_TRUTHS[cell.lower()] for cell in column]
     return Cleaned(column, numbers(column, mark or "."))
 
 

@@ -21,7 +21,7 @@ def bookkeeping(
     """Which of the suspects among the variables are left out, and why; and what that forgoes.
 
     A doubtful one needs a question if it predicts the group and the error depends on that, unless
-    its name bears out its values and the rest can do without it. A time that all groups share gives
+    the doubt is confirmed and the rest can do without it. A time that all groups share gives
     nothing away, so it stays if the other variables need it.
     """
     variables, groups, forgone = cases.variables, cases.groups, None
@@ -37,9 +37,10 @@ def bookkeeping(
         if not suspects[name].sure and (name in out or not _echoed(variables[name], sound, groups))
     ]
     if telling and not (trial := cases.trial(telling, out)).same:
-        if not (trial.dispensable and all(suspects[name].named for name in telling)):
+        if not (trial.dispensable and all(suspects[name].confirmed for name in telling)):
             raise _question(trial)
         forgone = trial
+        out |= {name: suspects[name].reason for name in telling}
     shared = [name for name in out if out[name] == TIME and name not in related]
     if shared and cases.trial(shared, out).helps:
         out = {name: reason for name, reason in out.items() if name not in shared}

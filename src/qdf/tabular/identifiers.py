@@ -26,7 +26,7 @@ ID_NAME = re.compile(
     rf"|^({_UNITS}|row|case|obs|serial)[\W_]*(id|no|nr|num|number|code|key|#)?\.?$)|[a-z]I[dD]$"
 )
 KIND_NAME = re.compile(
-    r"(?i)(^|[\W_])(sub-?)?(type|kind|class|category|label|variety|species|tribe|genre)$"
+    r"(?i)(^|[\W_])(sub-?)?(type|kind|class|category|label|variety|species|tribe|genre|description)$"
 )
 _SHORT_ID_NAME = re.compile(r"(?i)[psu]id|no|mrn")  # Or a quantity, such as nitric oxide.
 _TIME_NAME = re.compile(  # Not "reaction time", which is a duration.
@@ -41,7 +41,7 @@ class Suspicion(NamedTuple):
     reason: str
     sure: bool  # Otherwise it may be a measurement after all,
     likely: bool  # and this settles it where the answer is the same.
-    named: bool = False  # Its name says so too.
+    confirmed: bool = False  # By its name, or since the groups are adjoining ranges of it.
 
 
 def suspicion(name: str, values: ndarray, groups: ndarray, unnamed: bool) -> Suspicion | None:
@@ -76,6 +76,7 @@ def suspicion(name: str, values: ndarray, groups: ndarray, unnamed: bool) -> Sus
     id_name = (whole or spread.flat) and bool(
         (odd and (ID_NAME.search(name) or (unnamed and not repeats)))
         or ((spread.flat or spread.cut) and _SHORT_ID_NAME.fullmatch(name))
+        or (whole and spread.flat and name.endswith("ID"))
     )
     named = id_name or ((in_order or regular) and timed)
     # A measurement that parts the groups has tails, and a gap between them.
@@ -91,7 +92,7 @@ def suspicion(name: str, values: ndarray, groups: ndarray, unnamed: bool) -> Sus
     sure = sure or (reason == SUBJECTS and code and many and step == 1)
     setting = balanced and not successive  # As of a dose or a distance, in a planned experiment.
     likely = (regular and not setting) or named or (code and in_order and spread.flat)
-    return Suspicion(reason, bool(sure), bool(likely), bool(named))
+    return Suspicion(reason, bool(sure), bool(likely), bool(named or spread.cut))
 
 
 def _order(values: ndarray, groups: ndarray, share: float) -> tuple[bool, bool]:

@@ -1,5 +1,7 @@
 """A user's file as labels and measurements, with an account of everything left out."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
@@ -38,6 +40,7 @@ _MOST_RESPELT = 20_000  # More names in a column that is left out would take sec
 _SLIPS = 0.02  # To leave out this share of the rows changes no answer.
 _FEW = 5  # So few values, a word among them, are a category. So few rows are hardly a group.
 _MISSING_WORDS = 3  # More words than this among numbers are hardly spellings of "missing".
+_HABIT = 3  # A word that is written so often is meant.
 _FREE_TEXT = 20  # And more than this are no slips in a measurement.
 
 
@@ -127,7 +130,7 @@ def read_table(path: Path, group: str, reading: FileOptions) -> Table:
         reason = (
             "excluded"
             if name in exclude
-            else _not_numeric(name, parsed[name], rows, groups, name in keep)
+            else _not_numeric(name, parsed[name], rows, labels, groups, name in keep)
         )
         if not reason:
             variables[name] = parsed[name].values
@@ -179,7 +182,7 @@ def read_table(path: Path, group: str, reading: FileOptions) -> Table:
             *layout.notes,
             *spellings,
             *notes,
-            *_lost_groups(labels, complete),
+            *lost_groups(labels, labels[complete]),
             *outliers,
         ],
         None if subjects is None else subjects[complete],
@@ -315,7 +318,7 @@ def _not_cases(
 
 
 def _not_numeric(
-    name: str, parsed: Cleaned, rows: ndarray, groups: ndarray, kept: bool
+    name: str, parsed: Cleaned, rows: ndarray, labels: ndarray, groups: ndarray, kept: bool
 ) -> str | None:
     """Why the column is no variable. A measurement with more than a few words in it is refused."""
     column, values = parsed
@@ -323,17 +326,19 @@ def _not_numeric(
     count = len(column) - len(unread)
     absent = ("", "unknown", "missing") if count else ("",)  # Among words, those are levels.
     words = [i for i in unread if column[i].lower() not in absent]
-    spellings = list(dict.fromkeys(column[i] for i in words))
+    spellings = Counter(column[i] for i in words)
     numbers = count >= len(words) > 0 and not (
         (found := suspicion(name, values, groups, unnamed=False)) and found.sure  # 206, 207a, 207b
     )
-    if numbers and len(words) <= _SLIPS * len(column):
+    measured = numbers and len(set(column) - {""}) > _FEW
+    if (numbers and len(words) <= _SLIPS * len(column)) or (measured and _marks_gaps(spellings)):
         words = []
-    elif numbers and len(set(column) - {""}) > _FEW and len(spellings) <= _FREE_TEXT:
-        few = len(spellings) <= _MISSING_WORDS
+    elif measured and len(spellings) <= _FREE_TEXT:
+        # To declare a label missing would also lose its group.
+        few = len(spellings) <= _MISSING_WORDS and spellings.keys().isdisjoint(labels)
         raise Question(
-            f"Row {rows[words[0]]} of column {quoted(name)} is {quoted(spellings[0])}, which is "
-            f"not a finite number ({len(words)} such in all). Correct it, "
+            f"Row {rows[words[0]]} of column {quoted(name)} is {quoted(column[words[0]])}, which "
+            f"is not a finite number ({len(words)} such in all). Correct it, "
             + (
                 "--exclude the column, or declare it missing."
                 if few
@@ -356,6 +361,15 @@ def _not_numeric(
     return "mostly empty; --keep uses it" if 2 * count < len(column) and not kept else None
 
 
+def _marks_gaps(words: Counter[str]) -> bool:
+    """Whether they say that there is no number, unlike a slip like 1.2a or a limit like <5."""
+    words = Counter(map(str.lower, words.elements()))
+    return len(words) <= _MISSING_WORDS and all(
+        not any(map(str.isdigit, word)) and (count >= _HABIT or not any(map(str.isalpha, word)))
+        for word, count in words.items()
+    )
+
+
 def _blank_codes(name: str, parsed: Cleaned, rows: ndarray) -> list[str]:
     """Empties the cells that hold a code such as -999, and gives a note if there were any."""
     found = np.flatnonzero(missing_codes(parsed.values, parsed.values))
@@ -369,6 +383,6 @@ def _blank_codes(name: str, parsed: Cleaned, rows: ndarray) -> list[str]:
     return notes
 
 
-def _lost_groups(labels: ndarray, complete: ndarray) -> list[str]:
-    lost = sorted(set(labels).difference(labels[complete]))
+def lost_groups(labels: Iterable[str], kept: ndarray) -> list[str]:
+    lost = sorted(set(labels).difference(kept))
     return [f"No complete row is left in group {listed(lost)}."] if lost else []

@@ -11,7 +11,7 @@ from qdf.assess.evidence.control import FOLDS, Contrast, contrast, probes, weigh
 from qdf.assess.evidence.sorting import normal_scores
 from qdf.classifiers.training import Training
 from qdf.rules.decision import confusion
-from qdf.rules.folds import consecutive_folds
+from qdf.rules.folds import Fold, consecutive_folds
 from qdf.rules.sample import Sample
 
 # The gap ends where the autocorrelation φ^(gap + 1) has fallen to this.
@@ -28,6 +28,15 @@ _BATCH_VALUES = 2**23
 class Blocking(NamedTuple):
     folds: int
     gap: int
+
+    def cut(self, sizes: ndarray) -> list[Fold]:
+        """A short group has shorter gaps, and a lone row always trains, so that no fold is lost."""
+        folds = consecutive_folds(sizes, self.folds, np.minimum(self.gap, sizes // 4))
+        lone = np.arange(1), np.arange(0)
+        return [
+            [lone if size == 1 else part for size, part in zip(sizes, fold, strict=True)]
+            for fold in folds
+        ]
 
 
 def inflation(phi: float) -> float:
@@ -76,7 +85,7 @@ def errors_clump(training: Training, allocations: ndarray) -> bool:
 def block_contrasts(training: Training, seed: int, blocks: Blocking) -> Iterator[Contrast]:
     """Each rule's blocked error beside its control, where both are defined."""
     sample, priors, rng = training.sample, training.priors, np.random.default_rng(seed)
-    folds = consecutive_folds(sample.sizes, *blocks)
+    folds = blocks.cut(sample.sizes)
     shuffles = int(np.clip(_BATCH_VALUES // (sample.p * sample.sizes.sum()), 2, _SHUFFLES))
     batch = Sample([_with_shuffles(x[0], shuffles, rng) for x in sample.groups], sample.rounding)
     for name, rule in probes(sample).items():

@@ -14,7 +14,7 @@ from qdf.classifiers.training import Training
 from qdf.classifiers.validation import MAX_REFIT_WORK, PATIENCE, Validation, held_out, left_out
 from qdf.errors import InputError
 from qdf.rules.catalogue import RULES, title, unordered_rules
-from qdf.rules.folds import Fold, consecutive_folds, dealt_folds, random_folds
+from qdf.rules.folds import Fold, dealt_folds, random_folds
 from qdf.rules.regularised import Regularised
 from qdf.rules.rule import Rule
 
@@ -33,7 +33,7 @@ class Holdout(NamedTuple):
         if self.blocks and self.subjects is not None:
             return _subject_blocks(self.training.by_group(self.subjects), self.blocks)
         if self.blocks:
-            return consecutive_folds(sample.sizes, *self.blocks)
+            return self.blocks.cut(sample.sizes)
         if self.subjects is not None:
             return dealt_folds(self.training.by_group(self.subjects), FOLDS, self.seed)
         # The lots are dealt to the sorted rows, so that the file's order has no effect.
@@ -80,7 +80,7 @@ class Holdout(NamedTuple):
 def _subject_blocks(owners: list[ndarray], blocks: Blocking) -> Iterator[Fold]:
     """Blocks and gaps of whole subjects, in the order in which they first appear."""
     orders = [np.array(list(dict.fromkeys(each.tolist()))) for each in owners]
-    for fold in consecutive_folds(list(map(len, orders)), *blocks):
+    for fold in blocks.cut(np.array(list(map(len, orders)))):
         yield [
             (
                 np.flatnonzero(np.isin(each, order[trains])),

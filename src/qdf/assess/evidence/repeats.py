@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from qdf.assess.evidence.errors import whole_groups
 from qdf.classifiers.training import Training
 from qdf.tabular.identifiers import ID_NAME, KIND_NAME, SUBJECTS
 from qdf.tabular.nesting import nested
@@ -14,6 +15,7 @@ _MIN_REPEATS = 3
 _FEW_VALUES, _CATEGORY_SHARE = 5, 0.9  # Like a species or a region, apart from a few unknowns.
 _MANY_VALUES = 12  # A variable with fewer is a score, unless each value lies in one group.
 _USUAL_SHARE = 0.25  # Subjects share the rows, where a count may well be mostly zero.
+_UNCHECKED = 0.2  # The most rows in groups that one subject fills, and that cannot be held out.
 _SMOOTH = 0.4  # How alike the rows of adjacent values may be, beside those of one value.
 _BEYOND_CHANCE = 6  # Correlated variables coincide a few times as often as independent ones.
 _MIN_PASTED = 10  # Fewer different rows could all occur an even number of times by chance.
@@ -68,7 +70,8 @@ def repeating_columns(table: Table, training: Training) -> list[Candidate]:
             continue
         known = column != "" if text else slice(None)
         # A finer version of the label lies within the groups just as subjects do.
-        finer = text and not numbered and bool(KIND_NAME.search(name))
+        unchecked = np.isin(training.codes, whole_groups(training, units)).mean()
+        finer = not numbered and bool((text and KIND_NAME.search(name)) or unchecked > _UNCHECKED)
         category = finer or _is_category(units[known], training.codes[known])
         each = Candidate(name, units, variable, category, numbered)
         if text or numbered or not _measures(training, each):

@@ -14,6 +14,7 @@ from qdf.assess.words.names import cost_text, joined, measure, percent, shell_li
 from qdf.assess.words.trust import rests_on
 from qdf.rules.catalogue import title
 from qdf.tabular.identifiers import KIND_NAME
+from qdf.tabular.table import lost_groups
 from qdf.wording import counted, listed, plural, quoted
 
 _MOST_NAMED, _MOST_OPTIONS = 3, 20
@@ -49,8 +50,8 @@ def _few_columns(found: Assessment) -> Iterator[str]:
 def _lost_columns(found: Assessment) -> Iterator[str]:
     if trial := found.table.forgone:
         yield (
-            f"Left out {listed(trial.columns)} as a time or an identifier, which may tell the "
-            "groups apart only by how they were collected. For a true measurement, --keep would "
+            f"Left out {listed(trial.columns)}, whose values look like a time, an identifier or "
+            "the scale that the groups were cut from. For a true measurement, --keep would "
             f"take the error from about {trial.without:.0%} to {trial.using:.0%}."
         )
     if patchy := [name for name in found.table.sparse if name in found.dropped_columns]:
@@ -74,6 +75,7 @@ def _lost_rows(found: Assessment) -> Iterator[str]:
             f"({loss.lost / loss.of:.0%}) are from group {quoted(loss.group)}, which has "
             f"{loss.share:.0%} of all rows."
         )
+    sentences += lost_groups(table.incomplete, table.labels)
     if sentences:
         sentences.append("The result describes only the rows that remain.")
         if 0 < len(table.sparse) < _MOST_OPTIONS and table.sparse[0] in table.names:
@@ -98,13 +100,14 @@ def _missed_groups(found: Assessment) -> Iterator[str]:
     if not (worst := neglected(result)):
         return
     missed = [f"{each.missed:.0%} of group {quoted(labels[each.group])}" for each in worst]
-    if rest := worst[_MOST_NAMED:]:
-        missed[_MOST_NAMED:] = [f"at least {rest[-1].missed:.0%} of {len(rest):,} more"]
-    group, taker = labels[worst[0].group], labels[worst[0].taker]
+    if len(rest := worst[_MOST_NAMED:]) > 1:
+        missed[_MOST_NAMED:] = [f"much of {len(rest):,} other groups"]
+    most = max(worst, key=lambda each: each.rows)
+    group, taker = labels[most.group], labels[most.taker]
     which = "that group" if len(worst) == 1 else quoted(group)
     text = (
-        f"The {title(found.featured)} misses {joined(missed)}. It takes {worst[0].rows:,} of the "
-        f"{counted(worst[0].of, 'row')} of {which} for {quoted(taker)}."
+        f"The {title(found.featured)} misses {joined(missed)}. It takes {most.rows:,} of the "
+        f"{counted(most.of, 'row')} of {which} for {quoted(taker)}."
     )
     if found.training.costs is None:
         yield f"{text} If that mistake is, say, five times as bad as others, run:"

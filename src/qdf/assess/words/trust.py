@@ -52,8 +52,14 @@ def _subjects(found: Assessment, subjects: ndarray) -> str:
     count = int(subjects.max()) + 1
     text = f"The rows come from {count:,} subjects ({columns}), and the error is for new ones"
     if found.repeats.subject:
+        alike = any(each.candidate is found.repeats.subject for each in found.dependence)
+        sign = (
+            f"Rows with the same {columns} are alike"
+            if alike
+            else f"{columns} is an identifier that repeats"
+        )
         text = (
-            f"Rows with the same {columns} are alike, so its {count:,} values were taken for "
+            f"{sign}, so its {count:,} values were taken for "
             "subjects (--independent declines that). The error is for new subjects"
         )
     if found.seen is None:
@@ -148,7 +154,7 @@ def _blocks(found: Assessment) -> str:
     if ordering.contrast:
         text = f" With blocks of successive {units} held out, {_against(found, ordering.contrast)}."
     if not ordering.matters:
-        return f"{text} The difference is too small to matter."
+        return f"{text} So the order does not flatter the error enough to matter."
     if found.trusted:
         return text
     worth = counted(max(1, int(ordering.effective_rows)), f"independent {unit(found)}")

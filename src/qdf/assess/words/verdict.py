@@ -24,7 +24,7 @@ from qdf.wording import quoted
 
 _DEFAULTS = {
     Reason.FEW_NORMAL_ROWS: "a good default for few, roughly normal rows",
-    Reason.FEW_ROWS: "it suits few rows and did better here",
+    Reason.FEW_ROWS: "it suits a small group, and did better here",
     Reason.HEAVY_TAILS: "a good default for heavy tails",
     Reason.SIMPLEST: "the simplest",
     Reason.BEATS_GUESSING: "the best of those that clearly beat guessing",
