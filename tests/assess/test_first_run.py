@@ -208,9 +208,12 @@ def test_a_row_of_small_counts_is_no_row_of_labels(tmp_path, run_text):
     assert len(read_table(tmp_path / "flags.data", "17", FileOptions()).labels) == 120
 
 
-def test_free_text_that_is_often_a_number_needs_no_question(write_csv, run_json):
+def test_free_text_that_is_often_a_number_is_asked_about_if_it_helps(write_csv, run_json):
     altitude = [f"{1000 + k}-{1200 + k} m" if k % 3 == 0 else 900 + k * k % 97 for k in range(120)]
     assert run_json(write_csv(X, Y, altitude=altitude))["dropped_columns"] == ["altitude"]
+    telling = [each if k % 3 == 0 else each + 80 * Y[k] for k, each in enumerate(altitude)]
+    with pytest.raises(InputError, match="40 such in all"):
+        run_json(write_csv(X - Y[:, None], Y, altitude=telling))
 
 
 def test_a_year_that_predicts_is_asked_about_only_if_all_depends_on_it(write_csv, run_text):

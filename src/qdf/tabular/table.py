@@ -1,6 +1,5 @@
 """A user's file as labels and measurements, with an account of everything left out."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import compress
@@ -28,6 +27,7 @@ from qdf.tabular.header import find_column, mentions, tidy
 from qdf.tabular.identifiers import SUBJECTS, Suspicion, suspicion
 from qdf.tabular.labels import missing_groups, read_labels, respelt
 from qdf.tabular.layout import Layout, arrange, group_column
+from qdf.tabular.measurements import TEXT, Unusable, unusable_column
 from qdf.tabular.outliers import missing_codes, outlier_notes
 from qdf.tabular.question import Question
 from qdf.tabular.subjects import PREFIX, prefixes, read_subjects, subject_columns
@@ -35,13 +35,8 @@ from qdf.tabular.summaries import SUMMARY, summary_rows
 from qdf.tabular.trial import Cases, Trial
 from qdf.wording import listed, quoted
 
-NO_GROUP, TEXT = "no group", "text"
+NO_GROUP = "no group"
 _MOST_RESPELT = 20_000  # More names in a column that is left out would take seconds.
-_SLIPS = 0.02  # To leave out this share of the rows changes no answer.
-_FEW = 5  # So few values, a word among them, are a category. So few rows are hardly a group.
-_MISSING_WORDS = 3  # More words than this among numbers are hardly spellings of "missing".
-_HABIT = 3  # A word that is written so often is meant.
-_FREE_TEXT = 20  # And more than this are no slips in a measurement.
 
 
 @dataclass(frozen=True)
@@ -123,23 +118,23 @@ def read_table(path: Path, group: str, reading: FileOptions) -> Table:
 
     present = blanked({n: c for n, c in columns.items() if n not in named}, reading.missing)
     marks = decimal_marks(present, reading.decimal, cells.usual_decimal)
-    variables, parsed, dropped_columns, groups = {}, {}, {}, _codes(labels)
+    variables, parsed, unused, groups = {}, {}, {}, _codes(labels)
     for name, mark in marks.items():
         mark = mark or ("." if name in exclude else guessed_mark(name, present[name], rows))
         parsed[name] = cleaned(present[name], reading.missing, mark)
-        reason = (
-            "excluded"
+        fault = (
+            Unusable("excluded")
             if name in exclude
-            else _not_numeric(name, parsed[name], rows, labels, groups, name in keep)
+            else unusable_column(name, parsed[name], rows, labels, groups, name in keep)
         )
-        if not reason:
+        if not fault:
             variables[name] = parsed[name].values
             notes += [] if name in keep else _blank_codes(name, parsed[name], rows)
-        elif name in keep and reason.startswith(TEXT):
+        elif name in keep and fault.reason.startswith(TEXT):
             variables[name], spellings = read_labels(columns[name], reading.missing, kept_labels)
             notes += spellings
         else:
-            dropped_columns[name] = reason
+            unused[name] = fault
 
     numeric = {name: values for name, values in variables.items() if values.dtype != object}
     tried = {name: numeric[name] for name in numeric if name not in keep and len(present) > 1}
@@ -155,7 +150,11 @@ def read_table(path: Path, group: str, reading: FileOptions) -> Table:
     measured = Cases(numeric, _codes(labels), subjects)
     unmeasured, forgone = bookkeeping(suspects, measured)
     sparse = sparse_columns(measured.less(unmeasured), keep)
-    dropped_columns |= unmeasured | dict.fromkeys(sparse.columns if sparse.must_go else [], PATCHY)
+    unmeasured |= dict.fromkeys(sparse.columns if sparse.must_go else [], PATCHY)
+    for name, (_, question) in unused.items():
+        if question and measured.plus(name, parsed[name].values).trial([name], unmeasured).helps:
+            raise question
+    dropped_columns = {name: fault.reason for name, fault in unused.items()} | unmeasured
     variables = {name: each for name, each in variables.items() if name not in dropped_columns}
     dropped_columns = {name: dropped_columns[name] for name in columns if name in dropped_columns}
     _check_some(variables, dropped_columns)
@@ -315,59 +314,6 @@ def _not_cases(
     for label, reason in missing_groups(labels[reasons == ""], missing, keep, columns).items():
         reasons[labels == label] = reason
     return reasons
-
-
-def _not_numeric(
-    name: str, parsed: Cleaned, rows: ndarray, labels: ndarray, groups: ndarray, kept: bool
-) -> str | None:
-    """Why the column is no variable. A measurement with more than a few words in it is refused."""
-    column, values = parsed
-    unread = np.flatnonzero(np.isnan(values))
-    count = len(column) - len(unread)
-    absent = ("", "unknown", "missing") if count else ("",)  # Among words, those are levels.
-    words = [i for i in unread if column[i].lower() not in absent]
-    spellings = Counter(column[i] for i in words)
-    numbers = count >= len(words) > 0 and not (
-        (found := suspicion(name, values, groups, unnamed=False)) and found.sure  # 206, 207a, 207b
-    )
-    measured = numbers and len(set(column) - {""}) > _FEW
-    if (numbers and len(words) <= _SLIPS * len(column)) or (measured and _marks_gaps(spellings)):
-        words = []
-    elif measured and len(spellings) <= _FREE_TEXT:
-        # To declare a label missing would also lose its group.
-        few = len(spellings) <= _MISSING_WORDS and spellings.keys().isdisjoint(labels)
-        raise Question(
-            f"Row {rows[words[0]]} of column {quoted(name)} is {quoted(column[words[0]])}, which "
-            f"is not a finite number ({len(words)} such in all). Correct it, "
-            + (
-                "--exclude the column, or declare it missing."
-                if few
-                else "declare it missing with --missing, or leave the column out."
-            ),
-            *([("--missing", each) for each in spellings] if few else [("--exclude", name)]),
-        )
-    if words:
-        return f"{TEXT}, such as {quoted(column[words[0]])}" if count else TEXT
-    if count == 0:
-        return "empty"
-    if len(unread) and np.nanmin(values) == np.nanmax(values):  # Its gaps must cost no rows.
-        return "constant"
-    sizes = np.bincount(groups)
-    if (
-        not kept
-        and ((np.bincount(groups[unread], minlength=len(sizes)) == sizes) & (sizes > _FEW)).any()
-    ):
-        return "empty throughout a group; --keep uses it"
-    return "mostly empty; --keep uses it" if 2 * count < len(column) and not kept else None
-
-
-def _marks_gaps(words: Counter[str]) -> bool:
-    """Whether they say that there is no number, unlike a slip like 1.2a or a limit like <5."""
-    words = Counter(map(str.lower, words.elements()))
-    return len(words) <= _MISSING_WORDS and all(
-        not any(map(str.isdigit, word)) and (count >= _HABIT or not any(map(str.isalpha, word)))
-        for word, count in words.items()
-    )
 
 
 def _blank_codes(name: str, parsed: Cleaned, rows: ndarray) -> list[str]:

@@ -48,6 +48,9 @@ class Cases(NamedTuple):
     def less(self, names: Collection[str]) -> "Cases":
         return self._replace(variables={n: v for n, v in self.variables.items() if n not in names})
 
+    def plus(self, name: str, values: ndarray) -> "Cases":
+        return self._replace(variables=self.variables | {name: values})
+
     def trial(self, columns: list[str], left_out: Iterable[str] = ()) -> Trial:
         plain = list(self.less({*columns, *left_out}).variables)
         values = np.column_stack([self.variables[name] for name in plain + columns])

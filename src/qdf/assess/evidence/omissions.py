@@ -9,7 +9,8 @@ from scipy.special import bdtrc, chdtrc
 
 from qdf.classifiers.training import Training
 from qdf.tabular.categories import MAX_LEVELS, holds_group
-from qdf.tabular.table import TEXT, Table
+from qdf.tabular.measurements import TEXT
+from qdf.tabular.table import Table
 
 CATEGORY_LEVEL, LOSS_LEVEL = 0.01, 0.05  # For all the columns, and all the groups, together.
 _ROWS_PER_LEVEL = 3  # With fewer, the column names the rows rather than sorts them.
