@@ -113,16 +113,15 @@ def test_checks_are_deterministic(kind, name):
 
 
 def test_the_remedy_needs_enough_effective_rows():
-    def remedy(sizes, p, shared=False, shares=None):
+    def remedy(sizes, shared=False, shares=None):
         priors = np.divide(shares or sizes, sum(shares or sizes))
-        return Record(np.array(sizes), priors, p, shared).trusted_blocks(0.7)
+        return Record(np.array(sizes), priors, 1, shared).trusted_blocks(0.7)
 
-    assert remedy([100, 100], 4) == Blocking(folds=10, gap=6)
-    assert remedy([30, 1000], 4) == Blocking(folds=10, gap=6)
-    assert remedy([25, 1000], 4, shares=[1, 1]) is None
-    assert remedy([30, 60], 4) is None
-    assert remedy([100, 100], 180) is None
-    assert remedy([30, 40], 4, shared=True) == Blocking(folds=10, gap=3)
+    assert remedy([100, 100]) == Blocking(folds=10, gap=6)
+    assert remedy([30, 1000]) == Blocking(folds=10, gap=6)
+    assert remedy([25, 1000], shares=[1, 1]) is None
+    assert remedy([30, 60]) is None
+    assert remedy([30, 40], shared=True) == Blocking(folds=10, gap=3)
 
 
 def linear_contributions(X, names, y):

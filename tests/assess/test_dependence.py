@@ -205,3 +205,11 @@ def test_a_cross_section_sorted_by_a_hidden_column_is_told_what_to_do(write_csv,
     text = prose(run_text(write_csv((2 * size + 5 * y)[:, None] + rng.normal(size=(80, 3)), y)))
     assert re.search("only sorted.*qdf assess .* --unordered", text)
     assert "series " not in text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_subjects_are_found_with_nearly_as_many_variables_as_rows(seed, write_csv, run_json):
+    rng = np.random.default_rng(seed)
+    who = rng.permutation(np.arange(80) // 4)
+    X = 0.7 * rng.normal(size=(20, 74))[who] + rng.normal(size=(80, 74))
+    assert run_json(write_csv(X, who % 2, unit=named(who)))["repeated_by"] == ["unit"]

@@ -138,3 +138,15 @@ def test_a_negative_correlation_is_not_called_likeness(write_csv, run_text):
     X = lfilter([1], [1, 0.95], np.random.default_rng(0).normal(size=(60, 3)), axis=0)
     y = np.arange(60) // 30
     assert "yet: successive rows swing" in run_text(write_csv(X + 9 * y[:, None], y))
+
+
+@pytest.mark.parametrize(("rows", "p"), [(40, 60), (30, 300)])
+def test_many_variables_do_not_carry_a_weak_correlation_across_the_gaps(
+    rows, p, write_csv, run_json
+):
+    errors, y = [], np.repeat([0, 1], rows)
+    for seed in range(6):
+        noise = np.random.default_rng(seed).normal(size=(2, rows + 20, p))
+        X = np.vstack(lfilter([1], [1, -0.5], noise, axis=1)[:, 20:])
+        errors.append(run_json(write_csv(X, y))["serial"]["remedy"]["rules"]["rdf"]["error"])
+    assert np.mean(errors) > 0.44

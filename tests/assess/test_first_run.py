@@ -174,6 +174,7 @@ def test_a_column_that_half_the_rows_lack_goes_unless_it_is_needed(write_csv, ru
     [
         (["oak", "elm"], "NA", False),
         (["F", "M"], "", False),
+        (["TRUE", "FALSE"], "", False),
         (["LW", "C"], "NA", False),
         (["Europe", "Asia"], "", True),
         (["EU", "APAC"], "NA", True),
@@ -322,3 +323,31 @@ def test_a_group_without_a_complete_row_is_named_at_once(write_csv, run_text):
     lost = np.arange(120) < 2
     path = write_csv(np.where(lost[:, None], np.nan, X), np.where(lost, "rare", Y))
     assert "No complete row is left in group 'rare'" in first_screen(run_text(path))
+
+
+def test_a_value_that_all_but_names_a_group_is_pointed_out(write_csv, run_text):
+    reason = np.where(Y, 1, 2 + np.arange(120) % 7)
+    assert "names a group" not in run_text(write_csv(X, Y, reason=np.where(X[:, 0] > 2, 3, reason)))
+    reason[[0, 2]] = 1
+    said = "'reason' all but names a group: it is 1 in 100% of the rows of '1', and in 3% of the"
+    assert said in first_screen(run_text(write_csv(X, Y, reason=reason)))
+
+
+def test_a_table_of_mostly_text_says_so_at_once(write_csv, run_text):
+    splits = {f"split {k}": [f"0:{k}:{row}" for row in range(120)] for k in range(3)}
+    text = first_screen(run_text(write_csv(X[:, :1], Y, **splits)))
+    assert "for 'x0' alone: 3 other columns are text" in text
+
+
+def test_stars_for_gaps_make_no_header(tmp_path):
+    table = pd.DataFrame(X.round(3)).astype(str).assign(kind=Y)
+    table.iloc[:4, :2] = "*"
+    table.to_csv(tmp_path / "stars.tsv", sep="\t", header=False, index=False)
+    read = read_table(tmp_path / "stars.tsv", "4", FileOptions())
+    assert (read.names, list(read.dropped_rows)) == (["1", "2", "3"], [1, 2, 3, 4])
+
+
+def test_a_wide_record_gets_blocks(write_csv, run_json):
+    rng, y = np.random.default_rng(0), np.arange(100) // 50
+    values = lfilter([1], [1, -0.5], rng.normal(size=(100, 150)), axis=0) + 0.2 * y[:, None]
+    assert list(run_json(write_csv(values, y))["serial"]["remedy"]["rules"]) == ["rdf"]

@@ -122,7 +122,7 @@ def test_many_rows_left_out_are_said_first_and_briefly(write_csv, run_text):
     X = rng.normal(size=(300, 25)) + y[:, None]
     X[np.arange(100), np.arange(100).clip(max=24)] = np.nan
     text = run_text(write_csv(X, y))
-    assert "100 of the 300 rows (33%) were left out, 76 of them for one reason" in opening(text)
+    assert "100 of the 300 rows (33%) were left out. The commonest reason, in 76" in opening(text)
     assert "'x24'" in opening(text)
     assert text.count("Left out") == 4
 

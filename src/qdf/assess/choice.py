@@ -84,17 +84,13 @@ class Record(NamedTuple):
         return float(1 / (self.priors @ (1 / self.sizes)) / inflation(phi))
 
     def blocks(self, phi: float) -> Blocking:
-        folds, gap = blocking(phi)
+        folds, gap = blocking(phi, self.effective_rows(0) / self.p)
         longest = max(1, round(self.effective_rows(0)) // folds) if self.together else gap
         return Blocking(folds, min(gap, longest))
 
     def trusted_blocks(self, phi: float) -> Blocking | None:
-        blocks = self.blocks(phi)
-        # Folds that cannot fit even a pooled covariance would judge another rule than the user's.
-        trained = min(sum(len(trains) for trains, _ in fold) for fold in blocks.cut(self.sizes))
         needed = min(MIN_EFFECTIVE_ROWS, self.effective_rows(0) / 2)
-        enough = self.together or self.effective_rows(phi) >= needed
-        return blocks if enough and trained >= self.p + len(self.sizes) else None
+        return self.blocks(phi) if self.together or self.effective_rows(phi) >= needed else None
 
 
 def judge_order(

@@ -73,7 +73,7 @@ def find_header(rows: list[list[str]], landmark: str) -> tuple[int, bool]:
 
 
 def _kind(cell: str) -> str:
-    if cell.lower() in MISSING:
+    if cell.lower() in MISSING or not cell.strip("*_"):
         return "missing"
     return "word" if math.isnan(number(cell, ".")) and math.isnan(number(cell, ",")) else "number"
 

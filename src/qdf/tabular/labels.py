@@ -14,6 +14,7 @@ from qdf.wording import counted, listed, quoted
 
 _STRAYS = 5  # More rows could be a group, however long the file.
 _DOUBTFUL = MISSING - {"", "none"}  # "None" is a usual level of a treatment or a symptom.
+_SCALE = re.compile(r"(?i)\d+|.|true|false|yes|no|male|female")  # NA is no step of these.
 _CODE = re.compile(r"[A-Z]{2,5}")  # Like EU or APAC, beside which NA is a continent.
 _NUMERAL = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:[.,](\d*?)0*)?")  # 01 is a code, not a number.
 
@@ -36,7 +37,7 @@ def missing_groups(
 ) -> dict[str, str]:
     """The labels that are missing, and why. One that only looks so is refused, if it may matter.
 
-    It is no group beside numbers or single letters, nor if other `columns` mark their gaps so.
+    It is no group beside numbers, letters or yes and no, nor if other `columns` mark their gaps so.
     """
     counts = Counter(labels)
     free = [label for label in counts if label not in keep]
@@ -51,7 +52,7 @@ def missing_groups(
     if doubtful := [each for each in _look_missing(counts) if each in free and each not in absent]:
         others = [each for each in counts if each not in (*absent, *doubtful)]
         stray = sum(counts[each] for each in doubtful) <= min(_STRAYS, len(labels) / 100)
-        unlike = all(each.isdigit() or len(each) == 1 for each in others)
+        unlike = all(_SCALE.fullmatch(each) for each in others)
         usual = not all(map(_CODE.fullmatch, others)) and all(
             any(_marks_gaps(each, column) for column in columns) for each in doubtful
         )

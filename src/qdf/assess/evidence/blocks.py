@@ -14,8 +14,9 @@ from qdf.rules.decision import confusion
 from qdf.rules.folds import Fold, consecutive_folds
 from qdf.rules.sample import Sample
 
-# The gap ends where the autocorrelation φ^(gap + 1) has fallen to this.
-RESIDUAL_CORRELATION = 0.1
+# The gap ends where the autocorrelation φ^(gap + 1) has fallen to this, given ample rows for
+# each variable.
+RESIDUAL_CORRELATION, _AMPLE = 0.1, 16
 _STRONGEST = 0.999
 # A change of group may move the record as far as two steps within one. In a long record it may
 # move it four, since separate records would by then have wandered much further apart.
@@ -48,8 +49,10 @@ def inflation(phi: float) -> float:
     return (1 + strength) / (1 - strength)
 
 
-def blocking(phi: float) -> Blocking:
-    lags = math.log(RESIDUAL_CORRELATION) / math.log(min(abs(phi), _STRONGEST))
+def blocking(phi: float, rows_per_variable: float) -> Blocking:
+    """What correlation remains across a gap flatters a rule as the root of variables over rows."""
+    residual = RESIDUAL_CORRELATION * math.sqrt(min(1, rows_per_variable / _AMPLE))
+    lags = math.log(residual) / math.log(min(abs(phi), _STRONGEST))
     return Blocking(FOLDS, max(1, math.ceil(lags) - 1))
 
 

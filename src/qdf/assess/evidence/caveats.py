@@ -1,6 +1,6 @@
 """What the overall error hides: a group that is missed, one column, many rows left out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,14 @@ from numpy import ndarray
 from qdf.assess.evidence.comparison import Win
 from qdf.assess.evidence.errors import group_errors
 from qdf.assess.evidence.variables import Contribution
+from qdf.classifiers.training import Training
 from qdf.classifiers.validation import Validation
 from qdf.wording import by_reason
 
 # A group is neglected if over half of it is missed, or this share at twice the rate of all rows.
 _OFTEN = 0.25
 _MANY_ROWS = 0.1
+_NEARLY_ALL, _TELLING_ROWS = 0.95, 20
 
 
 class Confusion(NamedTuple):
@@ -55,6 +57,29 @@ def mainstays(variables: list[Contribution], gain: float) -> list[Contribution]:
         ):
             return best
     return []
+
+
+class Giveaway(NamedTuple):
+    variable: str
+    value: float
+    group: str
+    inside: float  # The share of the group's rows that have the value,
+    outside: float  # and of the other rows.
+
+
+def giveaways(values: ndarray, training: Training) -> Iterator[Giveaway]:
+    """The variables, as the file has them, that have one value in a group and hardly elsewhere."""
+    for k, group in enumerate(training.classes.tolist()):
+        members = training.codes == k
+        if min(members.sum(), (~members).sum()) < _TELLING_ROWS:
+            continue
+        own = values[members][:, training.columns]
+        usual = np.median(own, axis=0)
+        inside = (own == usual).mean(axis=0)
+        for a in np.flatnonzero(inside >= _NEARLY_ALL):
+            outside = np.mean(values[~members, training.columns[a]] == usual[a])
+            if outside <= 1 - _NEARLY_ALL:
+                yield Giveaway(training.names[a], usual[a], group, inside[a], outside)
 
 
 def heavy_loss(dropped: dict[int, str], kept: int) -> dict[str, list[int]]:

@@ -18,7 +18,8 @@ from qdf.rules.sample import Sample
 FOLDS = 10
 # The least excess that matters is the larger of these: in points, and as a share of the control.
 LEAST_POINTS, LEAST_SHARE = 0.01, 0.1
-SHRUNKEN = Gaussian(1.0, 0.5)  # Stands for the RDF where neither plain rule is defined.
+SHRUNKEN = Gaussian(1.0, 0.5)  # Stands for the RDF.
+_SPARE = 3  # Rows in all, for each variable.
 
 
 class Contrast(NamedTuple):
@@ -41,7 +42,8 @@ def probes(sample: Sample) -> dict[str, Rule]:
     """The rules that are quick enough to be tried on many shuffles."""
     rules = updating_rules().items()
     plain = {name: rule for name, rule in rules if not rule.shortfall(sample.sizes, sample.p)}
-    return plain or {"rdf": SHRUNKEN}
+    # With few rows to spare the plain rules are too noisy to show what would flatter the RDF.
+    return plain if plain and sample.rows >= _SPARE * sample.p else plain | {"rdf": SHRUNKEN}
 
 
 def exceeds(error: float, baseline: float) -> bool:

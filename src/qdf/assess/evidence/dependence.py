@@ -8,7 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from qdf.assess.evidence.control import FOLDS, SHRUNKEN, Contrast, contrast, exceeds, weighted_error
+from qdf.assess.evidence.control import (
+    FOLDS,
+    SHRUNKEN,
+    Contrast,
+    contrast,
+    exceeds,
+    probes,
+    weighted_error,
+)
 from qdf.assess.evidence.repeats import Candidate, design_effects
 from qdf.classifiers.training import Training, prepare
 from qdf.classifiers.validation import held_out, left_out
@@ -40,7 +48,7 @@ def find_dependence(
     if subjects is not None:
         candidates = [each for each in candidates if not nested(each.units, subjects)]
     affordable = _WORK / training.work(RULES["qdf"])
-    tests = len(candidates) * len(updating_rules())
+    tests = len(candidates) * max(len(updating_rules()), len(probes(training.sample)))
     ranked = sorted(candidates, key=lambda each: (not each.numbered, -_likeness(training, each)))
     screened = ranked[: int(np.clip(affordable, *_SCREENED))]
     found: list[Leak] = []
@@ -98,7 +106,7 @@ def _harm(
 ) -> Contrast | None:
     """The contrast for the first rule that the candidate clearly harms, if any."""
     training, units = _probed(training, candidate), candidate.units
-    errors = {name: _error(name, training, units) for name in updating_rules()}
+    errors = {name: _error(name, training, units) for name in probes(training.sample)}
     if np.isnan(list(errors.values())).all():
         errors = {"rdf": _error("rdf", training, units)}
     shuffle = _shuffler(units, training.codes, subjects, rng)

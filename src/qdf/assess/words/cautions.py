@@ -6,7 +6,7 @@ import numpy as np
 
 from qdf.assess.assessment import Assessment
 from qdf.assess.choice import ENOUGH_ROWS
-from qdf.assess.evidence.caveats import heavy_loss, mainstays, neglected
+from qdf.assess.evidence.caveats import giveaways, heavy_loss, mainstays, neglected
 from qdf.assess.evidence.distances import TAIL
 from qdf.assess.evidence.errors import baseline, group_errors
 from qdf.assess.preparation import COPY
@@ -14,6 +14,7 @@ from qdf.assess.words.names import cost_text, joined, measure, percent, shell_li
 from qdf.assess.words.trust import rests_on
 from qdf.rules.catalogue import title
 from qdf.tabular.identifiers import KIND_NAME
+from qdf.tabular.measurements import TEXT
 from qdf.tabular.table import lost_groups
 from qdf.wording import counted, listed, plural, quoted
 
@@ -28,9 +29,23 @@ def cautions(found: Assessment) -> Iterator[str]:
     yield from _lost_columns(found)
     yield from _lost_rows(found)
     if found.choice:
+        yield from _giveaway(found)
         yield from _few_columns(found)
         yield from _missed_groups(found)
         yield from _categories(found)
+
+
+def _giveaway(found: Assessment) -> Iterator[str]:
+    if not (each := list(giveaways(found.table.values, found.training))):
+        return
+    variable, value, group, inside, outside = each[0]
+    others = list(dict.fromkeys(other.variable for other in each))[1:]
+    likewise = f" Likewise {listed(others, _MOST_NAMED)}." if others else ""
+    yield (
+        f"Column {quoted(variable)} all but names a group: it is {value:.15g} in {inside:.0%} of "
+        f"the rows of {quoted(group)}, and in {outside:.0%} of the others.{likewise} If it only "
+        "records the group, the error is too low: --exclude it."
+    )
 
 
 def _few_columns(found: Assessment) -> Iterator[str]:
@@ -54,6 +69,12 @@ def _lost_columns(found: Assessment) -> Iterator[str]:
             "the scale that the groups were cut from. For a true measurement, --keep would "
             f"take the error from about {trial.without:.0%} to {trial.using:.0%}."
         )
+    texts = [name for name, why in found.dropped_columns.items() if why.startswith(TEXT)]
+    if len(texts) > 2 * len(found.table.names):
+        yield (
+            f"The result is for {listed(found.training.names, _MOST_NAMED)} alone: "
+            f"{len(texts):,} other columns are text, and were left out."
+        )
     if patchy := [name for name in found.table.sparse if name in found.dropped_columns]:
         yield f"Left out {listed(patchy, 3)}, which many rows lack, so as to keep those rows."
 
@@ -66,7 +87,7 @@ def _lost_rows(found: Assessment) -> Iterator[str]:
         (reason, rows), everyone = next(iter(reasons.items())), len(dropped) + kept
         sentences.append(
             f"{len(dropped):,} of the {everyone:,} rows ({len(dropped) / everyone:.0%}) were left "
-            f"out, {'all' if len(reasons) == 1 else f'{len(rows):,}'} of them for one reason: "
+            f"out. The {'only' if len(reasons) == 1 else 'commonest'} reason, in {len(rows):,}: "
             f"{reason}."
         )
     if loss := found.uneven_loss:

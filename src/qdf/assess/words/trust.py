@@ -158,7 +158,6 @@ def _blocks(found: Assessment) -> str:
     if found.trusted:
         return text
     worth = counted(max(1, int(ordering.effective_rows)), f"independent {unit(found)}")
-    return (
-        f"{text} A typical group is worth about {worth}. "
-        f"Holding out blocks needs {MIN_EFFECTIVE_ROWS}, and enough left to fit each fold."
-    )
+    if ordering.remedy:
+        return f"{text} No rule could be fitted with blocks held out."
+    return f"{text} A typical group is worth about {worth}, and blocks need {MIN_EFFECTIVE_ROWS}."
