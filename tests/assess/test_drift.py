@@ -10,6 +10,7 @@ from scipy.signal import lfilter
 
 from benchmarks.adviser import check
 from qdf import InputError
+from qdf.assess.choice import Record
 from qdf.assess.evidence.blocks import drift_is_shared
 from qdf.assess.evidence.serial import LEVEL, lag_one_test
 from qdf.classifiers.training import prepare
@@ -150,3 +151,7 @@ def test_many_variables_do_not_carry_a_weak_correlation_across_the_gaps(
         X = np.vstack(lfilter([1], [1, -0.5], noise, axis=1)[:, 20:])
         errors.append(run_json(write_csv(X, y))["serial"]["remedy"]["rules"]["rdf"]["error"])
     assert np.mean(errors) > 0.44
+
+
+def test_a_random_walk_is_one_stretch_however_long():
+    assert Record(np.array([50_000] * 2), np.array([0.5] * 2), 4).trusted_blocks(0.9999) is None

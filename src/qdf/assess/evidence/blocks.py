@@ -17,7 +17,7 @@ from qdf.rules.sample import Sample
 # The gap ends where the autocorrelation φ^(gap + 1) has fallen to this, given ample rows for
 # each variable.
 RESIDUAL_CORRELATION, _AMPLE = 0.1, 16
-_STRONGEST = 0.999
+_STRONGEST = 1 - 1e-9
 # A change of group may move the record as far as two steps within one. In a long record it may
 # move it four, since separate records would by then have wandered much further apart.
 _LONG = 400
