@@ -351,3 +351,15 @@ def test_a_wide_record_gets_blocks(write_csv, run_json):
     rng, y = np.random.default_rng(0), np.arange(100) // 50
     values = lfilter([1], [1, -0.5], rng.normal(size=(100, 150)), axis=0) + 0.2 * y[:, None]
     assert list(run_json(write_csv(values, y))["serial"]["remedy"]["rules"]) == ["rdf"]
+
+
+def test_scattered_numbers_named_like_an_id_are_subjects(write_csv, run_json):
+    numbers = np.random.default_rng(0).choice(10**6, 60, replace=False)
+    assert run_json(write_csv(X, Y, RANDID=np.tile(numbers, 2)))["repeated_by"] == ["RANDID"]
+
+
+def test_the_scale_that_the_groups_were_cut_from_is_left_out(write_csv, run_text):
+    index = np.random.default_rng(0).uniform(size=120) + Y
+    assert "Left out 'index', whose" in first_screen(
+        run_text(write_csv(X - Y[:, None] / 2, Y, index=index))
+    )
