@@ -149,3 +149,37 @@ def test_a_rerun_writes_its_rows_to_a_new_file(tmp_path):
     (tmp_path / "out-2.csv").touch()
     assert shlex.split(command.text())[2:] == ["a b.csv", "--out", str(tmp_path / "out.csv")]
     assert shlex.split(command.text(("--unordered",)))[4] == str(tmp_path / "out-3.csv")
+
+
+def countries(rng):
+    """Sixty of them, whose rows are alike in a variable that does not part the groups."""
+    country = np.arange(600) % 60
+    X = rng.normal(size=(600, 2)) + np.c_[country % 2, 2 * rng.normal(size=60)[country]]
+    return X, country % 2, country
+
+
+def test_like_rows_within_groups_are_subjects_although_they_do_no_harm(write_csv, run_json):
+    X, y, country = countries(np.random.default_rng(0))
+    report = run_json(write_csv(X, y, country=[f"land {k}" for k in country]))
+    assert (report["repeated_by"], report["dependence"]) == (["country"], [])
+
+
+def test_a_few_zones_of_whole_subjects_only_limit_the_error(write_csv, run_json):
+    rng = np.random.default_rng(0)
+    X, y, country = countries(rng)
+    X[:, 0] += np.take([0, 3, 6, 1, 2, 7], country % 6)
+    zone = np.take(list("abcdef"), country % 6)
+    report = run_json(write_csv(X, y, country=[f"land {k}" for k in country], zone=zone))
+    assert (report["repeated_by"], report["dependence"][0]["column"]) == (["country"], "zone")
+
+
+@pytest.mark.parametrize("name", ["weekday", "prompt"])
+def test_weekdays_and_blanks_are_no_subjects(name, write_csv, run_json, run_text):
+    rng, day = np.random.default_rng(0), np.arange(420) % 7
+    y = rng.integers(2, size=420)
+    X = rng.normal(size=(420, 4)) + 2 * rng.normal(size=(7, 2, 4))[day, y]
+    cells = np.take(list("abcdefg"), day)
+    assert run_json(write_csv(X, y, place=cells))["subjects"] == 7
+    if name == "prompt":
+        cells[rng.random(420) < 0.3] = ""
+    assert run_json(write_csv(X, y, **{name: cells}))["subjects"] is None

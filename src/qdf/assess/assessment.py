@@ -226,7 +226,7 @@ def assess_table(
         copies = duplicates(table.values[:, training.columns], training.codes)
         candidates = [] if independent else repeating_columns(table, training)
         latest = find_dependence(training, [*candidates, *filter(None, [copies])], subjects, seed)
-        evident = evident_subject(candidates)
+        evident = evident_subject(training, candidates) if subjects is None else None
         repeats = judge_repeats(latest, evident, subjects, given=taken.subject is None)
         if independent:
             repeats = Repeats(limits=tuple(latest))

@@ -26,6 +26,7 @@ MIN_EFFECTIVE_ROWS = 10
 # From here on, a series too short for the remedy is also too short for blocks to show the harm:
 # each group may have drifted apart from the others, so that every block is classified correctly.
 STRONG = 0.5
+_FEW_SUBJECTS = 10
 WELL_BELOW = 0.75  # Of the cost of guessing.
 LEAST_GAIN = 0.005  # From four times the data, as a share of the dearest mistake.
 # Rows are never worth more than as many from new subjects, but are usually cheaper.
@@ -48,6 +49,8 @@ def judge_repeats(
     An `evident` subject needs no proof of harm, since the intervals at least depend on it.
     """
     causes = [each for each in leaks if not each.candidate.category]
+    if evident:
+        causes = [each for each in causes if not _sorts(each.candidate, evident)]
     if causes and (subjects is None or causes[0].candidate.column is None):
         return Repeats(subject=causes[0].candidate)
     if subjects is None:
@@ -56,6 +59,12 @@ def judge_repeats(
     crossing = (each for each in causes if not nested(subjects, each.candidate.units))
     question = next(crossing, None) if given else None
     return Repeats(question=question, limits=() if question else tuple(leaks))
+
+
+def _sorts(outer: Candidate, subject: Candidate) -> bool:
+    """Whether it has only a few values, each made of whole subjects, as a region is."""
+    few = outer.distinct < min(_FEW_SUBJECTS, subject.distinct) and not outer.numbered
+    return few and nested(subject.units, outer.units)
 
 
 class Ordering(NamedTuple):

@@ -26,7 +26,8 @@ ID_NAME = re.compile(
     rf"|^({_UNITS}|row|case|obs|serial)[\W_]*(id|no|nr|num|number|code|key|#)?\.?$)|[a-z]I[dD]$"
 )
 KIND_NAME = re.compile(
-    r"(?i)(^|[\W_])(sub-?)?(type|kind|class|category|label|variety|species|tribe|genre|description)$"
+    r"(?i)(^|[\W_])(sub-?)?(type|kind|class|category|label|variety|species|tribe|genre"
+    r"|genus|description|tier|band|weekday|week|month)$"
 )
 _SHORT_ID_NAME = re.compile(r"(?i)[psu]id|no|mrn")  # Or a quantity, such as nitric oxide.
 _TIME_NAME = re.compile(  # Not "reaction time", which is a duration.

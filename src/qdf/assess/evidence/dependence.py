@@ -29,6 +29,7 @@ LEVEL = 0.01  # For all the candidates and rules together.
 _WORK = 5e8  # As `pass_work` counts it: what the screening, and one control, may each spend.
 _SCREENED, _SHUFFLES = (3, 12), (8, 40)  # The fewest and the most.
 _ROWS_EACH = 1.5  # With fewer, subjects' numbers must prove that they matter.
+_MANY, _ALIKE = 20, 2  # Values, and a design effect.
 _MOST_COUNTED, _BEYOND_DOUBT = 1000, 1e-6
 
 
@@ -64,11 +65,24 @@ def find_dependence(
     return _likeliest_first(found)
 
 
-def evident_subject(candidates: list[Candidate]) -> Candidate | None:
-    """A column of subjects' numbers or names, whether or not holding them out raises the error."""
-    numbered = [each for each in candidates if each.numbered and not each.category]
-    repeated = [each for each in numbered if len(each.units) >= _ROWS_EACH * each.distinct]
-    return max(repeated, key=lambda each: each.distinct, default=None)
+def evident_subject(training: Training, candidates: list[Candidate]) -> Candidate | None:
+    """A column of subjects, whether or not holding them out raises the error.
+
+    It is numbered or named so; or it has many values, each with like rows from one group.
+    """
+
+    def evident(each: Candidate) -> bool:
+        if each.category or len(each.units) < _ROWS_EACH * each.distinct:
+            return False
+        return each.numbered or (
+            not each.variable
+            and each.distinct >= _MANY
+            and nested(each.units, training.codes)
+            and _likeness(training, each) >= _ALIKE
+        )
+
+    found = filter(evident, candidates)
+    return max(found, key=lambda each: (each.numbered, each.distinct), default=None)
 
 
 def _within(inner: Candidate, outer: Candidate) -> bool:

@@ -7,6 +7,7 @@ from numpy import ndarray
 
 from qdf.assess.evidence.errors import whole_groups
 from qdf.classifiers.training import Training
+from qdf.tabular.categories import MAX_LEVELS
 from qdf.tabular.identifiers import ID_NAME, KIND_NAME, SUBJECTS
 from qdf.tabular.nesting import nested
 from qdf.tabular.table import Table
@@ -68,15 +69,21 @@ def repeating_columns(table: Table, training: Training) -> list[Candidate]:
         # A column that only restates the groups leaves nothing to hold out.
         if len(units) - units.max() <= _MIN_REPEATS or nested(training.codes, units):
             continue
-        known = column != "" if text else slice(None)
+        known = column != "" if text else np.ones(len(column), bool)
         # A finer version of the label lies within the groups just as subjects do.
-        unchecked = np.isin(training.codes, whole_groups(training, units)).mean()
-        finer = not numbered and bool((text and KIND_NAME.search(name)) or unchecked > _UNCHECKED)
-        category = finer or _is_category(units[known], training.codes[known])
+        finer = (text and bool(KIND_NAME.search(name))) or _fills_groups(training, units)
+        category = (finer and not numbered) or _is_category(units[known], training.codes[known])
+        if text and not (category or numbered) and np.mean(known) < 1 - _USUAL_SHARE:
+            continue  # Its blanks would pass for subjects.
         each = Candidate(name, units, variable, category, numbered)
         if text or numbered or not _measures(training, each):
             found.append(each)
     return found
+
+
+def _fills_groups(training: Training, units: ndarray) -> bool:
+    whole = np.isin(training.codes, whole_groups(training, units))
+    return bool(units.max() < MAX_LEVELS and whole.mean() > _UNCHECKED)
 
 
 def _tags(units: ndarray, groups: ndarray) -> bool:

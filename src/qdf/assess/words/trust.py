@@ -9,7 +9,7 @@ from qdf.assess.assessment import Assessment
 from qdf.assess.choice import MIN_EFFECTIVE_ROWS, simplest
 from qdf.assess.evidence.control import Contrast
 from qdf.assess.evidence.dependence import Leak
-from qdf.assess.evidence.errors import Errors
+from qdf.assess.evidence.errors import Errors, baseline
 from qdf.assess.evidence.serial import LEVEL, UNTESTED
 from qdf.assess.preparation import COPY, DRIFTS
 from qdf.assess.words.names import joined, measure, p_clause, percent, shell_line, unit
@@ -54,9 +54,7 @@ def _subjects(found: Assessment, subjects: ndarray) -> str:
     if found.repeats.subject:
         alike = any(each.candidate is found.repeats.subject for each in found.dependence)
         sign = (
-            f"Rows with the same {columns} are alike"
-            if alike
-            else f"{columns} is an identifier that repeats"
+            f"Rows with the same {columns} are alike" if alike else f"{columns} marks repeated rows"
         )
         text = (
             f"{sign}, so its {count:,} values were taken for "
@@ -80,10 +78,13 @@ def _limit(found: Assessment, leak: Leak) -> str:
     column, result = leak.candidate.column, leak.contrast
     if column is None:
         return f"Copies of rows flatter the error: held out together, {_against(found, result)}."
+    training = found.training
+    useless = training.costs is None and result.error >= baseline(training).expected_cost
     return (
         f"The error is for the values of {quoted(column)} that are in this file. If others can "
         f"occur, expect more: on a value that was held out, {_probe(found, result)} rose from "
-        f"about {percent(result.control)} to {percent(result.error)}."
+        f"about {percent(result.control)} to {percent(result.error)}"
+        f"{', which is no better than guessing' if useless else ''}."
     )
 
 
