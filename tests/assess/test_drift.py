@@ -11,9 +11,10 @@ from scipy.signal import lfilter
 from benchmarks.adviser import check
 from qdf import InputError
 from qdf.assess.choice import Record
-from qdf.assess.evidence.blocks import drift_is_shared
+from qdf.assess.evidence.blocks import Blocking, drift_is_shared
 from qdf.assess.evidence.serial import LEVEL, lag_one_test
 from qdf.classifiers.training import prepare
+from qdf.rules.folds import consecutive_folds
 
 SIZE = 150
 Y = np.repeat([0, 1], SIZE)
@@ -155,3 +156,16 @@ def test_many_variables_do_not_carry_a_weak_correlation_across_the_gaps(
 
 def test_a_random_walk_is_one_stretch_however_long():
     assert Record(np.array([50_000] * 2), np.array([0.5] * 2), 4).trusted_blocks(0.9999) is None
+
+
+@pytest.mark.parametrize("sizes", [(30, 47), (8, 100, 60)])
+def test_separate_records_are_cut_as_in_the_paper(sizes):
+    folds = Blocking(10, 2).cut(np.repeat(range(len(sizes)), sizes))
+    np.testing.assert_equal(folds, consecutive_folds(sizes, 10, 2))
+
+
+def test_groups_that_take_turns_are_held_out_at_the_same_times():
+    y = (np.random.default_rng(0).random(1000) < np.linspace(0.1, 0.9, 1000)).astype(int)
+    for number, fold in enumerate(Blocking(10, 3).cut(y)):
+        tested = [np.flatnonzero(y == k)[part] for k, (_, part) in enumerate(fold)]
+        assert sorted(np.concatenate(tested)) == list(range(100 * number, 100 * number + 100))

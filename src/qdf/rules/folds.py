@@ -10,16 +10,14 @@ from numpy import ndarray
 Fold = list[tuple[ndarray, ndarray]]
 
 
-def consecutive_folds(
-    sizes: Sequence[int] | ndarray, folds: int, gap: int | ndarray = 0
-) -> list[Fold]:
+def consecutive_folds(sizes: Sequence[int] | ndarray, folds: int, gap: int = 0) -> list[Fold]:
     """Cut each group into runs of nearly equal length; `gap` rows on each side do not train."""
     result = []
     for fold in range(folds):
         parts = []
-        for size, own in zip(sizes, np.broadcast_to(gap, len(sizes)), strict=True):
+        for size in sizes:
             start, stop = fold * size // folds, (fold + 1) * size // folds
-            margin = own if stop > start else 0
+            margin = gap if stop > start else 0
             positions = np.arange(size)
             trains = (positions < start - margin) | (positions >= stop + margin)
             parts.append((positions[trains], positions[start:stop]))

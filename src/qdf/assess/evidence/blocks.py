@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from qdf.assess.evidence.control import FOLDS, Contrast, contrast, probes, weigh
 from qdf.assess.evidence.sorting import normal_scores
 from qdf.classifiers.training import Training
 from qdf.rules.decision import confusion
-from qdf.rules.folds import Fold, consecutive_folds
+from qdf.rules.folds import Fold
 from qdf.rules.sample import Sample
 
 # The gap ends where the autocorrelation φ^(gap + 1) has fallen to this, given ample rows for
@@ -30,14 +31,35 @@ class Blocking(NamedTuple):
     folds: int
     gap: int
 
-    def cut(self, sizes: ndarray) -> list[Fold]:
+    def cut(self, codes: ndarray) -> list[Fold]:
+        """From each row's group, in the file's order.
+
+        Groups that take turns share their blocks. Otherwise a fold would hold one group's rows of
+        some time or place, and the rule would learn that only the others occur there.
+        """
+        groups = [np.flatnonzero(codes == k) for k in range(codes.max() + 1)]
+        steps = np.arange(self.folds + 1)
+        edges = [each.searchsorted(steps * len(codes) // self.folds) for each in groups]
+        shared = _take_turns(codes)
+        for k, rows in enumerate(groups):
+            if not shared or 2 * np.diff(edges[k]).max() > len(rows):
+                edges[k] = steps * len(rows) // self.folds
+        parts = (self._stretches(each) for each in edges)
+        return [list(fold) for fold in zip(*parts, strict=True) if any(len(t) for _, t in fold)]
+
+    def _stretches(self, edges: ndarray) -> Iterator[tuple[ndarray, ndarray]]:
         """A short group has shorter gaps, and a lone row always trains, so that no fold is lost."""
-        folds = consecutive_folds(sizes, self.folds, np.minimum(self.gap, sizes // 4))
-        lone = np.arange(1), np.arange(0)
-        return [
-            [lone if size == 1 else part for size, part in zip(sizes, fold, strict=True)]
-            for fold in folds
-        ]
+        rows, gap = np.arange(edges[-1]), min(self.gap, edges[-1] // 4)
+        for start, stop in pairwise(edges):
+            if start == stop or len(rows) == 1:
+                yield rows, rows[:0]
+            else:
+                yield rows[(rows < start - gap) | (rows >= stop + gap)], rows[start:stop]
+
+
+def _take_turns(codes: ndarray) -> bool:
+    """Far more often than in a file that is sorted by group."""
+    return bool(np.count_nonzero(np.diff(codes)) >= max(2 * FOLDS, 3 * codes.max()))
 
 
 def inflation(phi: float) -> float:
@@ -88,7 +110,7 @@ def errors_clump(training: Training, allocations: ndarray) -> bool:
 def block_contrasts(training: Training, seed: int, blocks: Blocking) -> Iterator[Contrast]:
     """Each rule's blocked error beside its control, where both are defined."""
     sample, priors, rng = training.sample, training.priors, np.random.default_rng(seed)
-    folds = blocks.cut(sample.sizes)
+    folds = blocks.cut(training.codes)
     shuffles = int(np.clip(_BATCH_VALUES // (sample.p * sample.sizes.sum()), 2, _SHUFFLES))
     batch = Sample([_with_shuffles(x[0], shuffles, rng) for x in sample.groups], sample.rounding)
     for name, rule in probes(sample).items():

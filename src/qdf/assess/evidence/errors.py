@@ -31,9 +31,9 @@ class Holdout(NamedTuple):
     def folds(self) -> Iterable[Fold]:
         sample = self.training.sample
         if self.blocks and self.subjects is not None:
-            return _subject_blocks(self.training.by_group(self.subjects), self.blocks)
+            return _subject_blocks(self.training, self.subjects, self.blocks)
         if self.blocks:
-            return self.blocks.cut(sample.sizes)
+            return self.blocks.cut(self.training.codes)
         if self.subjects is not None:
             return dealt_folds(self.training.by_group(self.subjects), FOLDS, self.seed)
         # The lots are dealt to the sorted rows, so that the file's order has no effect.
@@ -77,10 +77,11 @@ class Holdout(NamedTuple):
         return np.concatenate(numbers)[self.training.places]
 
 
-def _subject_blocks(owners: list[ndarray], blocks: Blocking) -> Iterator[Fold]:
+def _subject_blocks(training: Training, subjects: ndarray, blocks: Blocking) -> Iterator[Fold]:
     """Blocks and gaps of whole subjects, in the order in which they first appear."""
+    owners, firsts = training.by_group(subjects), np.sort(np.unique(subjects, return_index=True)[1])
     orders = [np.array(list(dict.fromkeys(each.tolist()))) for each in owners]
-    for fold in blocks.cut(np.array(list(map(len, orders)))):
+    for fold in blocks.cut(training.codes[firsts]):
         yield [
             (
                 np.flatnonzero(np.isin(each, order[trains])),
