@@ -63,8 +63,7 @@ def judge_repeats(
 
 def _sorts(outer: Candidate, subject: Candidate) -> bool:
     """Whether it has only a few values, each made of whole subjects, as a region is."""
-    few = outer.distinct < min(_FEW_SUBJECTS, subject.distinct) and not outer.numbered
-    return few and nested(subject.units, outer.units)
+    return outer.distinct < _FEW_SUBJECTS and not outer.numbered and subject.within(outer)
 
 
 class Ordering(NamedTuple):

@@ -10,6 +10,7 @@ from numpy import ndarray
 from qdf.assess.evidence.repeats import Candidate
 from qdf.classifiers.training import Training, prepare
 from qdf.errors import InputError
+from qdf.tabular.nesting import first_rows
 from qdf.tabular.table import NO_GROUP, Table
 from qdf.wording import counted, listed, omissions
 
@@ -65,7 +66,7 @@ def with_subject(table: Table, found: Candidate) -> Table:
 
 
 def without_copies(table: Table, copies: ndarray) -> Table:
-    firsts = _firsts(copies)
+    firsts = first_rows(copies)
     dropped = dict.fromkeys(np.delete(table.numbers, firsts).tolist(), COPY)
     everything = dict(sorted((table.dropped_rows | dropped).items()))
     return replace(_rows(table, firsts), dropped_rows=everything)
@@ -81,14 +82,10 @@ def without_drifting(table: Table, training: Training, names: Collection[str]) -
 
 def subject_means(table: Table, subjects: ndarray) -> Table:
     """A row for each subject, in the order in which they first appear."""
-    firsts = _firsts(subjects)
+    firsts = first_rows(subjects)
     totals = np.column_stack([np.bincount(subjects, each) for each in table.values.T])
     means = totals / np.bincount(subjects)[:, None]
     return replace(_rows(table, firsts), values=means[subjects[firsts]], subjects=None)
-
-
-def _firsts(units: ndarray) -> ndarray:
-    return np.sort(np.unique(units, return_index=True)[1])
 
 
 def _rows(table: Table, rows: ndarray) -> Table:

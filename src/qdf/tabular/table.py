@@ -82,9 +82,7 @@ class Table:
     subjects: ndarray | None = None  # (n,) text, in one spelling and never empty
     categories: list[Category] = field(default_factory=list)  # Their indicators are variables.
     incomplete: list[str] = field(default_factory=list)  # The label of each row that lacks a value.
-    sparse: list[str] = field(
-        default_factory=list
-    )  # Columns, left out or not, that cost many rows.
+    sparse: list[str] = field(default_factory=list)  # Columns that many rows lack, used or not.
     source: Source | None = None
     subject_columns: list[str] = field(default_factory=list)  # Together they name the subjects.
     forgone: Trial | None = None  # Of a time or an identifier that would have lowered the error.

@@ -54,7 +54,7 @@ def find_dependence(
     screened = ranked[: int(np.clip(affordable, *_SCREENED))]
     found: list[Leak] = []
     for each in screened:
-        parts = [other.units for other in screened if _within(other, each)]
+        parts = [other.units for other in screened if other.within(each)]
         baseline = min(parts, key=np.max, default=subjects)
         rng = np.random.default_rng(seed)
         if result := _harm(training, each, baseline, tests, affordable, rng):
@@ -85,10 +85,6 @@ def evident_subject(training: Training, candidates: list[Candidate]) -> Candidat
     return max(found, key=lambda each: (each.numbered, each.distinct), default=None)
 
 
-def _within(inner: Candidate, outer: Candidate) -> bool:
-    return inner.distinct > outer.distinct and nested(inner.units, outer.units)
-
-
 def _likeness(training: Training, candidate: Candidate) -> float:
     """The mean design effect of the other variables: 1 if the rows are independent."""
     effects = design_effects(training, candidate.units)
@@ -98,7 +94,7 @@ def _likeness(training: Training, candidate: Candidate) -> float:
 def _likeliest_first(found: list[Leak]) -> list[Leak]:
     """Of those that do comparable harm, the one with most values: the subject, not the year."""
     causes = [each.candidate for each in found if not each.candidate.category]
-    found = [each for each in found if not any(_within(each.candidate, c) for c in causes)]
+    found = [each for each in found if not any(each.candidate.within(c) for c in causes)]
     largest = max(
         (each.contrast.excess for each in found if not each.candidate.category), default=0
     )

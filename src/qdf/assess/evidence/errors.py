@@ -17,6 +17,7 @@ from qdf.rules.catalogue import RULES, title, unordered_rules
 from qdf.rules.folds import Fold, dealt_folds, random_folds
 from qdf.rules.regularised import Regularised
 from qdf.rules.rule import Rule
+from qdf.tabular.nesting import first_rows
 
 
 class Holdout(NamedTuple):
@@ -79,8 +80,8 @@ class Holdout(NamedTuple):
 
 def _subject_blocks(training: Training, subjects: ndarray, blocks: Blocking) -> Iterator[Fold]:
     """Blocks and gaps of whole subjects, in the order in which they first appear."""
-    owners, firsts = training.by_group(subjects), np.sort(np.unique(subjects, return_index=True)[1])
-    orders = [np.array(list(dict.fromkeys(each.tolist()))) for each in owners]
+    owners, firsts = training.by_group(subjects), first_rows(subjects)
+    orders = [each[first_rows(each)] for each in owners]
     for fold in blocks.cut(training.codes[firsts]):
         yield [
             (

@@ -9,6 +9,7 @@ from scipy.special import bdtrc, chdtrc
 
 from qdf.classifiers.training import Training
 from qdf.tabular.categories import MAX_LEVELS, holds_group
+from qdf.tabular.identifiers import KIND_NAME
 from qdf.tabular.measurements import TEXT
 from qdf.tabular.table import Table
 
@@ -27,6 +28,10 @@ class Predictive(NamedTuple):
     holds_group: bool  # As a variable it would give the group away, but for a few slips at most.
     group: str
     shares: dict[str, float]  # The group's share of each of the two levels' rows.
+
+    @property
+    def like_subjects(self) -> bool:
+        return self.within_groups and not (self.joins_groups or KIND_NAME.search(self.column))
 
 
 class UnevenLoss(NamedTuple):

@@ -38,6 +38,9 @@ class Candidate(NamedTuple):
         """Like sex, or yes and no, so that no new value is to be expected. Blanks do not count."""
         return bool((np.bincount(self.units) > 1).sum() <= 2)
 
+    def within(self, outer: "Candidate") -> bool:
+        return self.distinct > outer.distinct and nested(self.units, outer.units)
+
 
 def coded(column: ndarray) -> ndarray:
     """Integers from 0 for the column's values. An empty cell matches no other."""
@@ -82,8 +85,9 @@ def repeating_columns(table: Table, training: Training) -> list[Candidate]:
 
 
 def _fills_groups(training: Training, units: ndarray) -> bool:
-    whole = np.isin(training.codes, whole_groups(training, units))
-    return bool(units.max() < MAX_LEVELS and whole.mean() > _UNCHECKED)
+    if units.max() >= MAX_LEVELS:
+        return False
+    return bool(np.isin(training.codes, whole_groups(training, units)).mean() > _UNCHECKED)
 
 
 def _tags(units: ndarray, groups: ndarray) -> bool:

@@ -13,7 +13,6 @@ from qdf.assess.preparation import COPY
 from qdf.assess.words.names import cost_text, joined, measure, percent, shell_line, unit
 from qdf.assess.words.trust import rests_on
 from qdf.rules.catalogue import title
-from qdf.tabular.identifiers import KIND_NAME
 from qdf.tabular.measurements import TEXT
 from qdf.tabular.table import lost_groups
 from qdf.wording import counted, listed, plural, quoted
@@ -142,8 +141,7 @@ def _categories(found: Assessment) -> Iterator[str]:
     subjects, variables = [], []
     for each in found.predictive[:_MOST_NAMED]:
         column = f"The left-out column {quoted(each.column)}"
-        finer = each.within_groups and not (each.joins_groups or KIND_NAME.search(each.column))
-        if finer and found.subjects is None:
+        if each.like_subjects and found.subjects is None:
             subjects.append(each.column)
             yield f"{column} has each of its values in one group, as subjects or batches would."
         elif each.joins_groups or each.holds_group:
